@@ -1,0 +1,4 @@
+from arcade_dqn.cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Curves, figures and exports of runs."""

@@ -1,0 +1,145 @@
+"""What each command does. Each imports only what it needs, because imports are most of the start-up."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from arcade_dqn.errors import ArcadeError
+
+
+def _model(named: str | None, default: str = "pong") -> str | Path:
+    from arcade_dqn.store.library import bundled_models
+
+    return bundled_models()[default] if named is None else named
+
+
+def menu(_: Namespace) -> None:
+    from arcade_dqn.app.start import open_menu
+
+    open_menu()
+
+
+def watch(options: Namespace) -> None:
+    from arcade_dqn.app.start import open_watch
+
+    open_watch(_model(options.model))
+
+
+def play(options: Namespace) -> None:
+    from arcade_dqn.app.start import open_play
+
+    open_play(options.model, options.left)
+
+
+def train(options: Namespace) -> None:
+    from arcade_dqn.config.settings import Settings
+
+    values = {name: getattr(options, name) for name in Settings.model_fields if getattr(options, name) is not None}
+    if options.headless:
+        from arcade_dqn.training.api import train
+
+        print(train(config=options.config, out=options.out, resume=options.resume, **values))
+        return
+    from arcade_dqn.app.start import open_training
+    from arcade_dqn.training.request import make_request
+
+    request = make_request(values, options.config, options.out, options.resume)
+    open_training(request.settings, request.run, request.resumed)
+
+
+def eval(options: Namespace) -> None:
+    from arcade_dqn.play.evaluation import evaluate
+
+    def show(finished: int) -> None:
+        if sys.stderr.isatty():
+            end = "\n" if finished == options.episodes else ""
+            print(f"\r{finished} of {options.episodes} games played", end=end, file=sys.stderr, flush=True)
+
+    result = evaluate(_model(options.model), options.episodes, options.sticky, options.seed, show)
+    if options.json:
+        print(json.dumps(asdict(result)))
+        return
+    print("Scores:", *(f"{score:g}" for score in result.scores))
+    print(f"Mean {result.mean:+.2f} (std {result.std:.2f}) in {len(result.scores)} games of {result.env}, sticky {result.sticky:g}")
+
+
+def plot(options: Namespace) -> None:
+    from arcade_dqn.analysis.curves import Curves
+    from arcade_dqn.analysis.figure import save_figure
+    from arcade_dqn.store.library import find_run
+
+    save_figure([Curves.of(find_run(run)) for run in options.runs], options.out.expanduser(), options.x)
+    print(options.out)
+
+
+def export(options: Namespace) -> None:
+    from arcade_dqn.analysis.export import export_csv
+    from arcade_dqn.store.library import find_run
+
+    export_csv(find_run(options.run), options.out.expanduser())
+    print(options.out)
+
+
+def record(options: Namespace) -> None:
+    from arcade_dqn.play.recording import record
+
+    print(record(_model(options.model), options.out, options.seconds, options.left, options.saliency, options.seed))
+
+
+def runs(_: Namespace) -> None:
+    from arcade_dqn.analysis.words import clock, percent, signed
+    from arcade_dqn.paths import runs_dir
+    from arcade_dqn.store import library
+
+    rows = [("run", "state", "steps", "time", "score", "points won")]
+    for run in library.runs():
+        if s := run.status():
+            rows.append((run.name, s.label, f"{s.step:,}", clock(s.seconds), signed(s.mean_score), percent(s.points_won)))
+        else:
+            rows.append((run.name, "not started", "-", "-", "-", "-"))
+    if len(rows) == 1:
+        print(f"No runs yet in {runs_dir()}. Start one with `arcade-dqn train`.")
+        return
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(f"{cell:{'<' if n < 2 else '>'}{widths[n]}}" for n, cell in enumerate(row)))
+    print(f"Scores are the moving mean of training games. The runs are in {runs_dir()}.", file=sys.stderr)
+
+
+def presets(options: Namespace) -> None:
+    from arcade_dqn.config.presets import presets
+
+    if options.name is None:
+        for name, about in presets().items():
+            print(f"{name:<16}{about}")
+        return
+    import tomli_w
+
+    from arcade_dqn.config.resolve import resolve
+
+    print(tomli_w.dumps(resolve(default_preset=options.name).model_dump()), end="")
+
+
+def install_launcher(_: Namespace) -> None:
+    from arcade_dqn.cli import launcher
+
+    if sys.platform != "linux":
+        raise ArcadeError("Launchers are for Linux desktops. Here, make a shortcut to `arcade-dqn`.")
+    for path in launcher.install():
+        print(f"Wrote {path}")
+
+
+def uninstall_launcher(_: Namespace) -> None:
+    from arcade_dqn.cli import launcher
+
+    print(*[f"Removed {path}" for path in launcher.uninstall()] or ["No launcher is installed."], sep="\n")
+
+
+def emulator_worker(_: Namespace) -> None:
+    from arcade_dqn.envs.pool import serve
+
+    serve()

@@ -1,0 +1,108 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, NoReturn, get_args, get_origin
+
+from arcade_dqn import __version__
+from arcade_dqn.errors import ArcadeError, unknown
+
+MODEL_HELP = "a bundled name, a model file or a run folder"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ArcadeError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="arcade-dqn",
+        description="Watch a Deep Q-Network play Pong, play against it, and train your own. "
+        "With no command, the window opens on its menu.",
+    )
+    parser.add_argument("--version", action="version", version=f"arcade-dqn {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    watch = command("watch", "the agent against the console; take its paddle at any moment")
+    watch.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
+
+    play = command("play", "you against the agent")
+    play.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: champion, by levels)")
+    play.add_argument("--left", metavar="MODEL", help="a second model takes your place")
+
+    train = command("train", "train an agent, in the window or without one")
+    train.usage = "%(prog)s [--headless] [--config FILE] [--out DIR | --resume DIR] [--SETTING VALUE ...]"
+    train.epilog = "A preset gives each setting its value: `arcade-dqn presets NAME` prints them."
+    train.add_argument("--headless", action="store_true", help="train here, with no window")
+    train.add_argument("--config", metavar="FILE", help="a TOML file of settings; flags win over it")
+    train.add_argument("--out", metavar="DIR", help="a new or empty folder (default: among your runs)")
+    train.add_argument("--resume", metavar="DIR", help="go on with a run; a budget given here is its new total")
+    if "train" in arguments:  # the other commands need not wait for pydantic
+        _add_settings(train)
+
+    evaluate = command("eval", "score a model over whole games")
+    evaluate.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
+    evaluate.add_argument("--episodes", type=int, default=20, metavar="N", help="games to play (default: 20)")
+    evaluate.add_argument("--sticky", type=float, default=0.0, metavar="P", help="sticky actions (default: 0)")
+    evaluate.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the games (default: 0)")
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+
+    plot = command("plot", "score curves of one run or several")
+    plot.add_argument("runs", nargs="+", metavar="RUN", help="a run's folder or name")
+    plot.add_argument("--out", type=Path, required=True, metavar="FILE", help=".png, .svg, .pdf or .jpg")
+    plot.add_argument("--x", choices=("steps", "episodes", "seconds"), default="steps", help="the horizontal axis")
+
+    export = command("export", "a run's episodes as CSV")
+    export.add_argument("run", metavar="RUN", help="a run's folder or name")
+    export.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .csv file")
+
+    record = command("record", "save a clip of a model at play")
+    record.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
+    record.add_argument("--out", type=Path, required=True, metavar="FILE", help=".mp4 or .gif")
+    record.add_argument("--seconds", type=float, default=30, metavar="X", help="0 is a whole game (default: 30)")
+    record.add_argument("--left", metavar="MODEL", help="a second model takes the console's place")
+    record.add_argument("--saliency", action="store_true", help="show which pixels the decisions rest on")
+    record.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the game (default: 0)")
+
+    command("runs", "list your runs")
+    presets = command("presets", "list the presets, or print one as a settings file")
+    presets.add_argument("name", nargs="?", metavar="NAME")
+    command("install-launcher", "put the app in the applications menu and on the desktop")
+    command("uninstall-launcher", "take it out again")
+
+    if arguments and arguments[0] == "emulator-worker":
+        return argparse.Namespace(command=arguments[0])
+    if arguments and not arguments[0].startswith("-") and arguments[0] not in subparsers.choices:
+        raise unknown("command", arguments[0], subparsers.choices, "`arcade-dqn --help` lists them.")
+    options, extras = parser.parse_known_args(arguments)
+    if extras:
+        chosen = subparsers.choices.get(options.command, parser)
+        flags = re.findall(r"--[a-z-]+", chosen.format_help())
+        kind = "option" if extras[0].startswith("-") else "argument"
+        raise unknown(kind, extras[0].split("=")[0], flags, f"See `{chosen.prog} --help`.")
+    return options
+
+
+def _add_settings(train: argparse.ArgumentParser) -> None:
+    """A flag for each setting. Values stay text here: the settings class reads and checks them."""
+    from arcade_dqn.config.settings import GROUPS
+
+    for group in GROUPS:
+        section = train.add_argument_group(group.__doc__)
+        for name, field in group.model_fields.items():
+            kind = field.annotation
+            form: dict[str, Any] = {"metavar": {int: "N", float: "X", str: "NAME"}.get(kind, "A,B")}  # type: ignore
+            if kind is bool:
+                form = {"action": argparse.BooleanOptionalAction}
+            elif get_origin(kind) is Literal:
+                form = {"metavar": "|".join(get_args(kind))}
+            description = (field.description or "").replace("%", "%%")
+            section.add_argument(f"--{name.replace('_', '-')}", help=description, **form)

@@ -1,0 +1,33 @@
+"""Replaying an update as one CUDA graph, in place of a few hundred small launches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import torch
+
+# The optimizer makes its state, and cuDNN picks its kernels, in ordinary calls before the capture.
+WARM_UP_CALLS = 3
+
+
+class CudaGraphed:
+    """Wraps a function that reads and writes only tensors which outlive it. Each call runs it once."""
+
+    def __init__(self, function: Callable[[], None]) -> None:
+        self._function = function
+        self._calls = 0
+        self._graph = torch.cuda.CUDAGraph()
+        self._side_stream = torch.cuda.Stream()
+
+    def __call__(self) -> None:
+        self._calls += 1
+        if self._calls <= WARM_UP_CALLS:
+            self._side_stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self._side_stream):
+                self._function()
+            torch.cuda.current_stream().wait_stream(self._side_stream)
+            return
+        if self._calls == WARM_UP_CALLS + 1:
+            with torch.cuda.graph(self._graph):  # records the work without doing it
+                self._function()
+        self._graph.replay()

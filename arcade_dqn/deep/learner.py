@@ -1,0 +1,113 @@
+"""The one learner. `_learn` is the whole DQN update; the variants are settings of it."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+import numpy as np
+import torch
+
+from arcade_dqn.config.settings import Settings
+from arcade_dqn.deep import hardware, losses
+from arcade_dqn.deep.cuda_graph import CudaGraphed
+from arcade_dqn.deep.network import QNetwork, blueprint
+from arcade_dqn.deep.policy import Policy
+from arcade_dqn.deep.replay import Replay, State
+from arcade_dqn.envs.catalog import Spaces
+
+
+class Learner:
+    def __init__(self, settings: Settings, spaces: Spaces) -> None:
+        self.settings = settings
+        self.device = hardware.choose_device(settings.device)
+        self.bfloat16 = hardware.use_bfloat16(settings.precision, self.device)
+        blueprint(settings, settings, spaces)
+        hardware.check_memory(Replay.bytes_needed(settings, spaces), self.device)
+
+        torch.manual_seed(settings.seed)
+        self.online = QNetwork(settings, settings, spaces).to(self.device)
+        self.target = copy.deepcopy(self.online).requires_grad_(False)
+        self.policy = Policy(self.online)
+        self.replay = Replay(settings, spaces, self.device)
+        self.updates = 0
+        # Tensors that are changed in place, so that a captured CUDA graph sees them too.
+        self.learning_rate = torch.tensor(settings.learning_rate, device=self.device)
+        self.loss = torch.zeros((), device=self.device)
+        self.optimizer = self._make_optimizer()
+        self._update = CudaGraphed(self._learn) if self.device.type == "cuda" else self._learn
+
+    def update(self) -> None:
+        self._update()
+        self.updates += 1
+        if self.updates % self.settings.target_every == 0:
+            for target, online in zip(self.target.parameters(), self.online.parameters(), strict=True):
+                target.lerp_(online.detach(), self.settings.target_tau)
+
+    def _learn(self) -> None:
+        """Tensors in, tensors out: nothing here makes the CPU wait for a GPU."""
+        settings, online = self.settings, self.online
+        batch = self.replay.sample()
+        outputs = self._forward(online, batch.state)
+
+        with torch.no_grad():
+            q = online.q_values(outputs)
+            next_q = online.q_values(self._forward(self.target, batch.next_state))
+            chooser = online.q_values(self._forward(online, batch.next_state)) if settings.double else next_q
+            targets = losses.bellman_target(batch.returns, batch.discounts, next_q, chooser)
+            targets -= settings.action_gap * losses.shortfall(q, batch.actions)
+
+        predicted = losses.chosen(outputs, batch.actions)
+        if settings.value_bins:
+            each_loss = losses.histogram_loss(predicted, targets, online.bin_edges())
+        else:
+            each_loss = losses.regression_loss(predicted.squeeze(1), targets, settings.loss)
+        loss = (batch.weights * each_loss).mean()
+
+        self.optimizer.zero_grad()
+        loss.backward()
+        self.optimizer.step()
+        self.loss.lerp_(loss.detach(), 0.02)
+        if settings.priority_exponent:
+            self.replay.reprioritise(batch.slots, targets - losses.chosen(q, batch.actions))
+
+    def _forward(self, network: QNetwork, state: State) -> torch.Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16, cache_enabled=False):
+            return network(*state)
+
+    def _make_optimizer(self) -> torch.optim.Optimizer:
+        shared: dict[str, Any] = {
+            "params": self.online.parameters(),
+            "lr": self.learning_rate,
+            "weight_decay": self.settings.weight_decay,
+            "capturable": self.device.type == "cuda",
+        }
+        if self.settings.optimizer == "rmsprop":
+            return torch.optim.RMSprop(**shared)
+        return torch.optim.AdamW(**shared, fused=True)
+
+    def state(self) -> dict[str, Any]:
+        moments = self.optimizer.state_dict()["state"]
+        return {
+            "online": self.policy.weights(),
+            "target": Policy(self.target).weights(),
+            "optimizer": {str(n): {k: v.cpu().numpy() for k, v in each.items()} for n, each in moments.items()},
+            "replay": self.replay.state(),
+            "updates": self.updates,
+            "loss": float(self.loss),
+            "rng": hardware.random_state(self.device),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        def tensors(arrays: dict[str, np.ndarray]) -> dict[str, torch.Tensor]:
+            return {name: torch.tensor(array) for name, array in arrays.items()}
+
+        self.online.load_state_dict(tensors(state["online"]))
+        self.target.load_state_dict(tensors(state["target"]))
+        moments = {int(n): tensors(each) for n, each in state["optimizer"].items()}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+        self.optimizer.param_groups[0]["lr"] = self.learning_rate  # loading made a copy of it
+        self.replay.restore(state["replay"])
+        self.updates = state["updates"]
+        self.loss.fill_(state["loss"])
+        hardware.restore_random_state(state["rng"], self.device)

@@ -1,0 +1,101 @@
+"""The Q-network: frames and past actions in, the value of each action out."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from arcade_dqn.config.settings import Architecture, View
+from arcade_dqn.envs.catalog import Spaces
+from arcade_dqn.errors import ArcadeError
+
+MOST_WEIGHTS = 100_000_000
+MOST_FEATURES = 5_000_000
+
+
+class BandFilters(nn.Module):
+    """Filters as wide as the picture that slide down it, each summed over all heights.
+
+    "The ball is just above my paddle" is the same fact at any height. These filters learn it once,
+    where a dense layer would have to learn it again for every row.
+    """
+
+    def __init__(self, row_size: int, rows: int, filters: int) -> None:
+        super().__init__()
+        self.row_size = row_size
+        self.filters = nn.Linear(row_size * rows, filters)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        row_by_row = frames.transpose(1, 2).flatten(1)
+        bands = row_by_row.unfold(1, self.filters.in_features, self.row_size)
+        return self.filters(bands).relu().sum(1)
+
+
+class QNetwork(nn.Module):
+    def __init__(self, design: Architecture, view: View, spaces: Spaces) -> None:
+        super().__init__()
+        self.design, self.action_count = design, len(spaces.actions)
+        shape = (view.stack, *spaces.frame_shape)
+        if (design.conv or design.band_filters) and len(shape) != 3:
+            raise ArcadeError("conv and band_filters need a picture, but this game is seen as numbers.")
+        if design.band_filters and design.band_rows > shape[1]:
+            raise ArcadeError("band_rows is more than the picture's height.")
+        self.bands = (
+            BandFilters(shape[0] * shape[2], design.band_rows, design.band_filters) if design.band_filters else None
+        )
+
+        self.conv = nn.Sequential()
+        for filters, size, stride in design.convolutions:
+            self.conv.extend([nn.Conv2d(shape[0], filters, size, stride), nn.ReLU()])
+            shape = (filters, *((side - size) // stride + 1 for side in shape[1:]))
+            if min(shape) < 1 or math.prod(shape) > MOST_FEATURES:
+                raise ArcadeError("The conv layers don't fit the picture: they leave nothing, or far too much.")
+
+        width = math.prod(shape) + design.band_filters + view.past_actions * self.action_count
+        self.dense = nn.Sequential()
+        for units in design.hidden:
+            self.dense.append(nn.Linear(width, units))
+            if design.layer_norm:
+                self.dense.append(nn.LayerNorm(units))
+            self.dense.append(nn.ReLU())
+            width = units
+
+        self.outputs_per_action = design.value_bins or 1
+        self.head = nn.Linear(width, (self.action_count + design.dueling) * self.outputs_per_action)
+
+    def forward(self, frames: Tensor, past_actions: Tensor) -> Tensor:
+        """For each state and action: Q itself, or the logits of its histogram."""
+        frames = frames.float() / self.design.input_scale
+        picture = frames.contiguous(memory_format=torch.channels_last) if len(self.conv) else frames
+        one_hot = past_actions.unsqueeze(2) == torch.arange(self.action_count, device=frames.device)
+        features = [self.conv(picture).flatten(1), one_hot.flatten(1)]
+        if self.bands:
+            features.append(self.bands(frames))
+        hidden = self.dense(torch.cat([feature.float() for feature in features], dim=1))
+        outputs = self.head(hidden).float().unflatten(1, (-1, self.outputs_per_action))
+        if self.design.dueling:
+            value, advantages = outputs[:, :1], outputs[:, 1:]
+            outputs = value + advantages - advantages.mean(1, keepdim=True)
+        return outputs
+
+    def q_values(self, outputs: Tensor) -> Tensor:
+        if not self.design.value_bins:
+            return outputs.squeeze(2)
+        edges = self.bin_edges()
+        return (outputs.softmax(2) * ((edges[1:] + edges[:-1]) / 2)).sum(2)
+
+    def bin_edges(self) -> Tensor:
+        reach = self.design.value_range
+        return torch.linspace(-reach, reach, self.design.value_bins + 1, device=self.head.weight.device)
+
+
+def blueprint(design: Architecture, view: View, spaces: Spaces) -> QNetwork:
+    """The network's shapes with no memory behind them, so that an absurd one is refused for free."""
+    with torch.device("meta"):
+        network = QNetwork(design, view, spaces)
+    weights = sum(parameter.numel() for parameter in network.parameters())
+    if weights > MOST_WEIGHTS:
+        raise ArcadeError(f"The network would have {weights:,} weights; the limit is {MOST_WEIGHTS:,}.")
+    return network

@@ -1,0 +1,1 @@
+"""Games, and what an agent sees of them."""

@@ -1,0 +1,90 @@
+"""Which games there are, and how to make one."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Literal, NamedTuple
+
+import gymnasium
+import numpy as np
+from ale_py import roms
+
+from arcade_dqn.config.settings import Rules, View
+from arcade_dqn.envs.atari import AtariGame
+from arcade_dqn.envs.emulator import start_emulator
+from arcade_dqn.envs.game import Game
+from arcade_dqn.envs.gym_game import GymGame
+from arcade_dqn.envs.league_game import LeagueGame
+from arcade_dqn.errors import ArcadeError, unknown
+
+PONG = "ALE/Pong-v5"
+Opponent = Literal["snapshot", "script", "console"]
+
+
+def find_env(name: str) -> str:
+    """The Gymnasium id for what a user typed: `pong`, `cartpole-v1` and `PongNoFrameskip-v4` all work."""
+    spellings = {}
+    for env, spec in sorted(gymnasium.registry.items(), key=lambda item: item[1].version or 0):
+        if rom := rom_of(env):
+            env = f"ALE/{rom.title().replace('_', '')}-v5"
+            spellings[rom] = env
+        if rom or spec.namespace is None:
+            spellings[spec.name.lower()] = spellings[f"{spec.name}-v{spec.version}".lower()] = env
+        spellings[spec.id.lower()] = env
+    if name.strip().lower() not in spellings:
+        raise unknown("game", name, [*gymnasium.registry, *roms.get_all_rom_ids()])
+    return spellings[name.strip().lower()]
+
+
+def rom_of(env: str) -> str | None:
+    spec = gymnasium.registry.get(env)
+    return spec.kwargs["game"] if spec and str(spec.entry_point).startswith("ale_py") else None
+
+
+class Spaces(NamedTuple):
+    """The shape of what the agent sees and does."""
+
+    frame_shape: tuple[int, ...]
+    frame_type: str
+    actions: tuple[int, ...]  # what the environment's step() takes, for each of the agent's actions
+
+
+@cache
+def spaces_of(env: str, view: View) -> Spaces:
+    if rom := rom_of(env):
+        first, count = 0, len(start_emulator(rom).getMinimalActionSet())
+        shape, kind = (view.height, view.width) if view.observation == "pixels" else (128,), "uint8"
+    else:
+        try:
+            with gymnasium.make(env) as made:
+                actions, shape, kind = made.action_space, (gymnasium.spaces.flatdim(made.observation_space),), "float32"
+        except (gymnasium.error.Error, ImportError, ValueError) as error:
+            raise ArcadeError(f"{env} can't be started: {error}") from None
+        if not isinstance(actions, gymnasium.spaces.Discrete):
+            raise ArcadeError(f"{env} has the actions {actions}. A DQN needs one choice from a fixed list.")
+        first, count = int(actions.start), int(actions.n)
+    if view.actions and max(view.actions) >= count:
+        raise ArcadeError(f"{env} has the actions 0 to {count - 1}, so actions can't hold {max(view.actions)}.")
+    return Spaces(shape, kind, tuple(first + action for action in view.actions or range(count)))
+
+
+def opponents(rules: Rules) -> list[Opponent]:
+    """Who the agent meets in each of the side-by-side games."""
+    snapshots = round(rules.league_snapshots * rules.games)
+    league = round((rules.league_snapshots + rules.league_scripted) * rules.games)
+    return ["snapshot" if n < snapshots else "script" if n < league else "console" for n in range(rules.games)]
+
+
+def make_game(rules: Rules, view: View, seed: int, index: int) -> Game:
+    """One of the side-by-side games. It is the same whichever process plays it."""
+    rng = np.random.default_rng([seed, index])
+    rom = rom_of(rules.env)
+    if rom is None:
+        return GymGame(rules, view, rng)
+    # Sticky games are spread evenly, so that each kind of opponent gets its share.
+    if int((index + 1) * rules.sticky_games) == int(index * rules.sticky_games):
+        rules = rules.model_copy(update={"sticky": 0.0})
+    opponent = opponents(rules)[index]
+    if opponent == "console":
+        return AtariGame(start_emulator(rom), rules, view, rng)
+    return LeagueGame(rules, view, rng, scripted=opponent == "script")

@@ -1,0 +1,46 @@
+"""Where the bundled files, the user's files and the program itself are."""
+
+import sys
+from pathlib import Path
+
+from platformdirs import PlatformDirs
+
+FROZEN = getattr(sys, "frozen", False)
+APP_ID = "io.github.arcade_dqn.ArcadeDQN"
+_USER = PlatformDirs("arcade-dqn", appauthor=False)
+
+
+def bundled(folder: str) -> Path:
+    """`assets` or `models`: inside the package in a wheel or frozen app, beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def runs_dir() -> Path:
+    return _USER.user_data_path / "runs"
+
+
+def imported_models_dir() -> Path:
+    return _USER.user_data_path / "models"
+
+
+def clips_dir() -> Path:
+    return _USER.user_videos_path / "Arcade DQN"
+
+
+def preferences_file() -> Path:
+    return _USER.user_config_path / "settings.json"
+
+
+def records_file() -> Path:
+    return _USER.user_data_path / "records.json"
+
+
+def log_dir() -> Path:
+    return _USER.user_log_path
+
+
+def own_command() -> list[str]:
+    """The command line that starts this program again."""
+    # -P keeps files in the current folder, say a student's random.py, from shadowing libraries.
+    return [sys.executable] if FROZEN else [sys.executable, "-P", "-m", "arcade_dqn"]

@@ -1,0 +1,1 @@
+"""Trained agents at play: seats, matches, evaluation and video."""

@@ -1,0 +1,162 @@
+"""`train`: sets a run up, guards it while it goes, and says how it ended."""
+
+from __future__ import annotations
+
+import errno
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from arcade_dqn.config.machine import usable_cores
+from arcade_dqn.config.settings import Settings
+from arcade_dqn.envs.catalog import rom_of, spaces_of
+from arcade_dqn.envs.pool import GamePool
+from arcade_dqn.errors import ArcadeError, explain
+from arcade_dqn.store import metrics
+from arcade_dqn.store.library import Source
+from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.training.league import Rivals
+from arcade_dqn.training.loop import Loop
+from arcade_dqn.training.progress import progress_display
+from arcade_dqn.training.request import Request, make_request
+from arcade_dqn.training.snapshots import Snapshots
+from arcade_dqn.training.tensorboard import require_tensorboard, tensorboard_log
+from arcade_dqn.training.trainer import Trainer
+
+MOST_LEARNER_THREADS = 6  # the updates are too small to share out further
+
+
+def train(
+    preset: str | None = None,
+    *,
+    config: Source | None = None,
+    out: Source | None = None,
+    resume: Source | None = None,
+    live_plot: bool = False,
+    **settings: Any,
+) -> Path:
+    """Train as `arcade-dqn train --headless` does, and return the run folder.
+
+    Any setting can be given by name: `train(minutes=3, seed=1, out="runs/first")`. In a notebook,
+    `live_plot=True` keeps a score plot up to date in the cell.
+    """
+    started = time.monotonic()
+    request = make_request({"preset": preset} | settings, config, out, resume)
+    if request.run and request.is_spent():
+        _say(f"{request.run.path} has used its budget. To go on, give a larger total by --minutes, --steps or --episodes.")
+        return request.run.path
+    if request.settings.tensorboard:
+        require_tensorboard()
+    with ExitStack() as stack:
+        trainer = _set_up(request, started, stack)
+        with _stopping_on_signals(trainer), _failure_noted(trainer.run):
+            _begin_or_resume(trainer, request)
+            if trainer.settings.tensorboard:
+                trainer.listeners.append(stack.enter_context(tensorboard_log(trainer.run)))
+            with progress_display(trainer.run, live_plot) as display:
+                trainer.listeners.append(display)
+                status = trainer.train()
+    _say(f"{status.state.capitalize()} after {status.step:,} steps and {status.seconds:.0f} s. Saved in {trainer.run.path}")
+    return trainer.run.path
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def share_cores(settings: Settings, cores: int) -> tuple[int, int]:
+    """How many emulator processes, and how many threads for the learner."""
+    threads = min(max(1, cores * 3 // 8), MOST_LEARNER_THREADS)
+    if settings.workers >= 0:
+        return settings.workers, threads
+    if not rom_of(settings.env):  # a small world steps faster than a pipe
+        return 0, threads
+    # A GPU learns by itself, so there every core can emulate.
+    workers = cores if settings.device == "cuda" else cores - threads
+    return min(workers, settings.games // 2 or min(workers, 1)), threads
+
+
+def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
+    settings = request.settings
+    cores = usable_cores()
+    workers, threads = share_cores(settings, cores)
+    pool = stack.enter_context(GamePool(settings, settings, settings.seed, workers))
+    # Torch takes seconds to load, and the workers start their emulators meanwhile.
+    from arcade_dqn.deep.hardware import computing_with
+    from arcade_dqn.deep.learner import Learner
+
+    stack.enter_context(computing_with(threads))
+    spaces = spaces_of(settings.env, settings)
+    learner = Learner(settings, spaces)
+    on_device = share_cores(settings.model_copy(update={"device": learner.device.type}), cores)[0]
+    if on_device != workers:
+        pool.close()
+        workers, pool = on_device, stack.enter_context(GamePool(settings, settings, settings.seed, on_device))
+
+    # Only now, with everything checked, is anything written.
+    run = request.run or RunFolder.fresh(settings.preset)
+    stack.enter_context(run.locked())
+    if not request.resumed:
+        run.check_is_free()
+    precision = "bfloat16" if learner.bfloat16 else "float32"
+    _say(f"Training {settings.env} ({settings.preset}) on {learner.device.type} in {precision}, into {run.path}")
+    loop = Loop(settings, pool, learner, Rivals(settings, run))
+    return Trainer(run, loop, Snapshots(run, settings, spaces), started)
+
+
+def _begin_or_resume(trainer: Trainer, request: Request) -> None:
+    run = trainer.run
+    state, damaged = run.checkpoints.load() if request.resumed else (None, [])
+    run.stop_request.unlink(missing_ok=True)
+    for path in damaged:
+        trainer.notice = f"The checkpoint {path.name} is damaged, so the run goes on from the one before it."
+        _say(trainer.notice)
+    if state:
+        trainer.restore(state)
+        _say(f"Resumed at step {trainer.loop.step:,}.")
+    run.write_settings(trainer.settings)
+    if not state:
+        trainer.begin()
+
+
+@contextmanager
+def _stopping_on_signals(trainer: Trainer) -> Iterator[None]:
+    """Ctrl-C, SIGTERM and a closed terminal end the run between two steps, so that it saves whole."""
+
+    def stop(*_: object) -> None:
+        trainer.stop_requested = True
+
+    names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    ignores_hang_up = [n for n in numbers if n.name == "SIGHUP" and signal.getsignal(n) == signal.SIG_IGN]  # nohup
+    before = {number: signal.signal(number, stop) for number in numbers if number not in ignores_hang_up}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _failure_noted(run: RunFolder) -> Iterator[None]:
+    """Leaves the cause of a failure in the run folder, where the window finds it."""
+    try:
+        yield
+    except Exception as error:
+        cause = error
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            cause = ArcadeError(
+                f"The disk is full, so the run has stopped. Its earlier checkpoint is whole: "
+                f"make room, then go on with --resume {run.path}"
+            )
+        with suppress(OSError):
+            last = run.status() or metrics.Status(state="failed")
+            metrics.append(run.metrics, [last.model_copy(update={"state": "failed", "error": explain(cause)})])
+        if cause is error:
+            raise
+        raise cause from None

@@ -1,0 +1,74 @@
+"""The DQN loop: act, learn from replay while the games move, remember what happened."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arcade_dqn.config.settings import Settings
+from arcade_dqn.envs.game_group import Steps
+from arcade_dqn.envs.history import History
+from arcade_dqn.envs.pool import GamePool
+from arcade_dqn.training.league import Rivals
+
+if TYPE_CHECKING:
+    from arcade_dqn.deep.learner import Learner
+
+
+class Loop:
+    def __init__(self, settings: Settings, pool: GamePool, learner: Learner, rivals: Rivals) -> None:
+        self.settings, self.pool, self.learner, self.rivals = settings, pool, learner, rivals
+        self.rng = np.random.default_rng([settings.seed, 2**32])
+        self.step = 0
+
+    def begin(self) -> None:
+        frames = self.pool.first_frames()
+        self.history = History(self.settings, frames)
+        no, yes = np.zeros(len(frames), bool), np.ones(len(frames), bool)
+        self.learner.replay.add(np.zeros(len(frames), np.int64), Steps(frames, np.zeros(len(frames)), no, no, yes))
+
+    def advance(self, epsilon: float, learning_rate: float) -> Steps:
+        """One step in every game."""
+        learner, history = self.learner, self.history
+
+        # ε-greedy: mostly the action that the network values most, now and then any other.
+        actions = learner.policy.best_actions(history.frames, history.actions)
+        explores = self.rng.random(len(actions)) < epsilon
+        actions[explores] = self.rng.integers(learner.online.action_count, size=explores.sum())
+        self.pool.send(actions, self.rivals.act(history, self.rng))
+
+        # The emulators are busy in their own processes, so this costs no extra time.
+        learner.learning_rate.fill_(learning_rate)
+        for _ in range(self._updates_due()):
+            learner.update()
+
+        steps = self.pool.receive()
+        learner.replay.add(actions, steps)
+        history.push(actions, steps.frames, steps.restarted)
+        self.step += int((~steps.restarted).sum())
+        return steps
+
+    def _updates_due(self) -> int:
+        settings = self.settings
+        enough_to_draw_from = settings.games * (settings.n_step + 1) + settings.batch_size
+        warm_up = max(settings.warmup_steps, enough_to_draw_from)
+        return (self.step - warm_up) // settings.update_every - self.learner.updates
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "step": self.step,
+            "rng": self.rng.bit_generator.state,
+            "frames": self.history.frames,
+            "actions": self.history.actions,
+            "games": self.pool.state(),
+            "learner": self.learner.state(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.step = state["step"]
+        self.rng.bit_generator.state = state["rng"]
+        self.history = History(self.settings, state["frames"][:, -1])
+        self.history.frames, self.history.actions = state["frames"], state["actions"]
+        self.pool.restore(state["games"])
+        self.learner.restore(state["learner"])

@@ -1,0 +1,64 @@
+"""Showing a run as it goes: a bar on a terminal, plain lines in a log, a plot in a notebook."""
+
+from __future__ import annotations
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import cast
+
+from arcade_dqn.analysis.curves import Curves
+from arcade_dqn.analysis.words import describe
+from arcade_dqn.store.metrics import Line, Status
+from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.training.trainer import Listener
+
+LINE_SECONDS = 10
+
+
+def progress_display(run: RunFolder, live_plot: bool) -> AbstractContextManager[Listener]:
+    return _bar() if sys.stderr.isatty() else _lines(run if live_plot else None)
+
+
+@contextmanager
+def _bar() -> Iterator[Listener]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    columns = (BarColumn(12), TextColumn("{task.description}"))
+    with Progress(*columns, console=Console(stderr=True), auto_refresh=False) as bar:
+        task = bar.add_task("", total=1)
+
+        def show(lines: list[Line]) -> None:
+            status = cast(Status, lines[-1])
+            with suppress(OSError):  # a closed terminal must not keep the run from saving
+                bar.update(task, completed=status.progress, description=describe(status), refresh=True)
+
+        yield show
+
+
+@contextmanager
+def _lines(plotted: RunFolder | None) -> Iterator[Listener]:
+    due = 0.0
+    if plotted:
+        from IPython.display import Image, display
+
+        from arcade_dqn.analysis.figure import draw_figure
+
+        cell = display("", display_id=True)
+
+    def show(lines: list[Line]) -> None:
+        nonlocal due
+        status = cast(Status, lines[-1])
+        if status.seconds < due and status.state == "running":
+            return
+        due = status.seconds + LINE_SECONDS
+        with suppress(OSError):  # nor must a closed pipe
+            print(f"step {status.step:,}  {describe(status)}", file=sys.stderr, flush=True)
+        if plotted:
+            picture = io.BytesIO()
+            draw_figure([Curves.of(plotted)]).savefig(picture, format="png", dpi=80)
+            cell.update(Image(picture.getvalue()))
+
+    yield show

@@ -1,0 +1,76 @@
+"""What was asked for: which settings, in which folder, new or resumed. All is checked before any work."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arcade_dqn.config.presets import preset_values
+from arcade_dqn.config.resolve import Layer, as_layer, checked, resolve
+from arcade_dqn.config.settings import BUDGETS, Settings
+from arcade_dqn.envs.catalog import PONG, find_env, rom_of, spaces_of
+from arcade_dqn.errors import ArcadeError
+from arcade_dqn.store.library import Source, find_run
+from arcade_dqn.store.run_folder import RunFolder, read_config
+from arcade_dqn.training import schedules
+
+# All that a resumed run may change. The rest would make it another experiment on the same curve.
+MAY_CHANGE = (*BUDGETS, "device", "precision", "workers", "checkpoint_seconds", "tensorboard")
+
+
+class Request(NamedTuple):
+    settings: Settings
+    run: RunFolder | None  # None: a new folder among the user's runs
+    resumed: bool
+
+    def is_spent(self) -> bool:
+        """Whether this resumes a finished run without giving it more budget."""
+        status = self.run.status() if self.run and self.resumed else None
+        if not status or status.state != "finished":
+            return False
+        return schedules.progress(self.settings, status.step, status.episodes, status.seconds) >= 1
+
+
+def make_request(values: Mapping[str, Any], config: Source | None, out: Source | None, resume: Source | None) -> Request:
+    layers = [read_config(Path(config).expanduser()) if config else {}, as_layer(values)]
+    for layer in layers:
+        if "env" in layer:
+            try:
+                layer["env"] = layer["env"]._replace(value=find_env(str(layer["env"].value)))
+            except ArcadeError as error:
+                raise ArcadeError(f"{layer['env'].place}{error}") from None
+    run = None if out is None else RunFolder(Path(out).expanduser())
+    if resume is not None:
+        resumed = find_run(resume)
+        if run and run.path.resolve() != resumed.path.resolve():
+            raise ArcadeError("A resumed run goes on in its own folder. Leave out --out.")
+        return Request(_resumed_settings(resumed, layers), resumed, True)
+    if run:
+        run.check_is_free()
+    return Request(_new_settings(layers), run, False)
+
+
+def _new_settings(layers: list[Layer]) -> Settings:
+    named = [layer["env"].value for layer in layers if "env" in layer]
+    env = named[-1] if named else PONG
+    settings = resolve(*layers, default_preset="pong" if env == PONG else "atari" if rom_of(env) else "vector")
+    if settings.env != PONG and preset_values(settings.preset).get("crop_top"):
+        raise ArcadeError(f"The preset {settings.preset} is cut to fit Pong. Leave it out to train {settings.env}.")
+    has_league = settings.league_scripted or settings.league_snapshots
+    if has_league and (settings.env != PONG or settings.observation != "pixels"):
+        raise ArcadeError("Self-play needs Pong, seen as pixels.")
+    spaces_of(settings.env, settings)
+    return settings
+
+
+def _resumed_settings(run: RunFolder, layers: list[Layer]) -> Settings:
+    before, settings = run.settings(), checked(read_config(run.config), *layers)
+    for name in Settings.model_fields:
+        if name not in MAY_CHANGE and getattr(settings, name) != getattr(before, name):
+            raise ArcadeError(
+                f"{run.path} was started with {name} = {getattr(before, name)}, and a resumed run keeps that. "
+                f"Only {', '.join(MAY_CHANGE)} can change."
+            )
+    find_env(settings.env)
+    return settings

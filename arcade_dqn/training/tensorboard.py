@@ -1,0 +1,41 @@
+"""TensorBoard events, for those who want them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+from arcade_dqn.errors import ArcadeError
+from arcade_dqn.store.metrics import Follower, Line
+from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.training.trainer import Listener
+
+SCALARS = {"score", "length", "epsilon", "loss", "mean_score", "points_won", "steps_per_second"}
+
+
+def require_tensorboard() -> None:
+    if not find_spec("tensorboard"):
+        raise ArcadeError("TensorBoard is not installed. Run `pip install tensorboard`, or leave out --tensorboard.")
+
+
+@contextmanager
+def tensorboard_log(run: RunFolder) -> Iterator[Listener]:
+    from tensorboard.summary import Writer
+
+    # Written anew from the metrics, so that a resumed run is one curve here too.
+    folder = run.path / "tensorboard"
+    for events in folder.glob("events.out.tfevents.*"):
+        events.unlink()
+    writer = Writer(str(folder))
+
+    def log(lines: list[Line]) -> None:
+        for line in lines:
+            for name, value in line.model_dump(include=SCALARS, exclude_none=True).items():
+                writer.add_scalar(name, value, line.step)
+
+    try:
+        log(Follower(run.metrics).read()[0])
+        yield log
+    finally:
+        writer.close()
