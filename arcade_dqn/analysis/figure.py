@@ -24,7 +24,9 @@ def draw_figure(runs: Sequence[Curves], axis: Axis = "steps") -> Figure:
     means = []
     for n, curves in enumerate(runs):
         colour = f"C{n}"
-        (dots,) = scores.plot(*curves.scores(axis), ".", color=colour, alpha=0.3, markersize=4, rasterized=True)
+        (dots,) = scores.plot(
+            *curves.scores(axis), ".", color=colour, alpha=0.3, markersize=4, rasterized=True
+        )
         means += scores.plot(*curves.mean_scores(axis), color=colour, linewidth=2)
         shares.plot(*curves.epsilons(axis), ":", color=colour, label=None if n else "ε (random actions)")
         if len(curves.points_won(axis)[0]):

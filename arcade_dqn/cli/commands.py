@@ -11,16 +11,19 @@ from pathlib import Path
 from arcade_dqn.errors import ArcadeError
 
 
-def _model(named: str | None, default: str = "pong") -> str | Path:
-    from arcade_dqn.store.library import bundled_models
+def _model(named: str | None) -> str | Path:
+    from arcade_dqn.store.library import bundled_model
 
-    return bundled_models()[default] if named is None else named
+    return bundled_model("pong") if named is None else named
 
 
 def menu(_: Namespace) -> None:
-    from arcade_dqn.app.start import open_menu
+    from arcade_dqn.app.failure import reported_without_terminal
 
-    open_menu()
+    with reported_without_terminal():
+        from arcade_dqn.app.start import open_menu
+
+        open_menu()
 
 
 def watch(options: Namespace) -> None:
@@ -38,7 +41,9 @@ def play(options: Namespace) -> None:
 def train(options: Namespace) -> None:
     from arcade_dqn.config.settings import Settings
 
-    values = {name: getattr(options, name) for name in Settings.model_fields if getattr(options, name) is not None}
+    values = {
+        name: getattr(options, name) for name in Settings.model_fields if getattr(options, name) is not None
+    }
     if options.headless:
         from arcade_dqn.training.api import train
 
@@ -49,6 +54,12 @@ def train(options: Namespace) -> None:
 
     request = make_request(values, options.config, options.out, options.resume)
     open_training(request.settings, request.run, request.resumed)
+
+
+def follow(options: Namespace) -> None:
+    from arcade_dqn.app.start import open_run
+
+    open_run(options.run)
 
 
 def eval(options: Namespace) -> None:
@@ -64,7 +75,9 @@ def eval(options: Namespace) -> None:
         print(json.dumps(asdict(result)))
         return
     print("Scores:", *(f"{score:g}" for score in result.scores))
-    print(f"Mean {result.mean:+.2f} (std {result.std:.2f}) in {len(result.scores)} games of {result.env}, sticky {result.sticky:g}")
+    print(
+        f"Mean {result.mean:+.2f} (std {result.std:.2f}) in {len(result.scores)} games of {result.env}, sticky {result.sticky:g}"
+    )
 
 
 def plot(options: Namespace) -> None:
@@ -87,7 +100,11 @@ def export(options: Namespace) -> None:
 def record(options: Namespace) -> None:
     from arcade_dqn.play.recording import record
 
-    print(record(_model(options.model), options.out, options.seconds, options.left, options.saliency, options.seed))
+    print(
+        record(
+            _model(options.model), options.out, options.seconds, options.left, options.saliency, options.seed
+        )
+    )
 
 
 def runs(_: Namespace) -> None:
@@ -98,7 +115,16 @@ def runs(_: Namespace) -> None:
     rows = [("run", "state", "steps", "time", "score", "points won")]
     for run in library.runs():
         if s := run.status():
-            rows.append((run.name, s.label, f"{s.step:,}", clock(s.seconds), signed(s.mean_score), percent(s.points_won)))
+            rows.append(
+                (
+                    run.name,
+                    s.label,
+                    f"{s.step:,}",
+                    clock(s.seconds),
+                    signed(s.mean_score),
+                    percent(s.points_won),
+                )
+            )
         else:
             rows.append((run.name, "not started", "-", "-", "-", "-"))
     if len(rows) == 1:

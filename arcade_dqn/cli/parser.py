@@ -35,7 +35,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     watch.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
 
     play = command("play", "you against the agent")
-    play.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: champion, by levels)")
+    play.add_argument(
+        "model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: champion, by levels)"
+    )
     play.add_argument("--left", metavar="MODEL", help="a second model takes your place")
 
     train = command("train", "train an agent, in the window or without one")
@@ -44,21 +46,30 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     train.add_argument("--headless", action="store_true", help="train here, with no window")
     train.add_argument("--config", metavar="FILE", help="a TOML file of settings; flags win over it")
     train.add_argument("--out", metavar="DIR", help="a new or empty folder (default: among your runs)")
-    train.add_argument("--resume", metavar="DIR", help="go on with a run; a budget given here is its new total")
+    train.add_argument(
+        "--resume", metavar="DIR", help="go on with a run; a budget given here is its new total"
+    )
     if "train" in arguments:  # the other commands need not wait for pydantic
         _add_settings(train)
+
+    follow = command("follow", "open the window on a run that something else is writing")
+    follow.add_argument("run", metavar="RUN", help="a run's folder or name")
 
     evaluate = command("eval", "score a model over whole games")
     evaluate.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
     evaluate.add_argument("--episodes", type=int, default=20, metavar="N", help="games to play (default: 20)")
-    evaluate.add_argument("--sticky", type=float, default=0.0, metavar="P", help="sticky actions (default: 0)")
+    evaluate.add_argument(
+        "--sticky", type=float, default=0.0, metavar="P", help="sticky actions (default: 0)"
+    )
     evaluate.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the games (default: 0)")
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
     plot = command("plot", "score curves of one run or several")
     plot.add_argument("runs", nargs="+", metavar="RUN", help="a run's folder or name")
     plot.add_argument("--out", type=Path, required=True, metavar="FILE", help=".png, .svg, .pdf or .jpg")
-    plot.add_argument("--x", choices=("steps", "episodes", "seconds"), default="steps", help="the horizontal axis")
+    plot.add_argument(
+        "--x", choices=("steps", "episodes", "seconds"), default="steps", help="the horizontal axis"
+    )
 
     export = command("export", "a run's episodes as CSV")
     export.add_argument("run", metavar="RUN", help="a run's folder or name")
@@ -67,7 +78,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     record = command("record", "save a clip of a model at play")
     record.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
     record.add_argument("--out", type=Path, required=True, metavar="FILE", help=".mp4 or .gif")
-    record.add_argument("--seconds", type=float, default=30, metavar="X", help="0 is a whole game (default: 30)")
+    record.add_argument(
+        "--seconds", type=float, default=30, metavar="X", help="0 is a whole game (default: 30)"
+    )
     record.add_argument("--left", metavar="MODEL", help="a second model takes the console's place")
     record.add_argument("--saliency", action="store_true", help="show which pixels the decisions rest on")
     record.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the game (default: 0)")

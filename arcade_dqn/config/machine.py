@@ -10,7 +10,9 @@ _CGROUP = Path("/sys/fs/cgroup")
 
 def _cgroup_numbers(*files: str) -> list[int]:
     """The numbers in the container's limit files; empty where there is no limit."""
-    words = [word for file in files if (_CGROUP / file).is_file() for word in (_CGROUP / file).read_text().split()]
+    words = [
+        word for file in files if (_CGROUP / file).is_file() for word in (_CGROUP / file).read_text().split()
+    ]
     return [int(word) for word in words] if all(word.isdigit() for word in words) else []
 
 
@@ -21,4 +23,6 @@ def usable_cores() -> int:
 
 
 def free_memory() -> int:
-    return min([psutil.virtual_memory().available, *_cgroup_numbers("memory.max", "memory/memory.limit_in_bytes")])
+    return min(
+        [psutil.virtual_memory().available, *_cgroup_numbers("memory.max", "memory/memory.limit_in_bytes")]
+    )

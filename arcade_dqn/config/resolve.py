@@ -112,7 +112,9 @@ def checked(*layers: Layer) -> Settings:
 
 def _value_error(error: ValidationError, merged: Layer) -> ArcadeError:
     first = error.errors()[0]
-    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should").split(", unable")[0]
+    reason = (
+        first["msg"].removeprefix("Value error, ").replace("Input should", "it should").split(", unable")[0]
+    )
     if not first["loc"]:
         return ArcadeError(f"These settings don't work: {reason}.")
     name = str(first["loc"][0])

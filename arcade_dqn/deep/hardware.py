@@ -13,8 +13,8 @@ from arcade_dqn.config.machine import free_memory
 from arcade_dqn.errors import ArcadeError
 
 
-def gpu_name() -> str | None:
-    return torch.cuda.get_device_name() if torch.cuda.is_available() else None
+def has_gpu() -> bool:
+    return torch.cuda.is_available()
 
 
 def choose_device(asked: str) -> torch.device:

@@ -91,7 +91,9 @@ class Learner:
         return {
             "online": self.policy.weights(),
             "target": Policy(self.target).weights(),
-            "optimizer": {str(n): {k: v.cpu().numpy() for k, v in each.items()} for n, each in moments.items()},
+            "optimizer": {
+                str(n): {k: v.cpu().numpy() for k, v in each.items()} for n, each in moments.items()
+            },
             "replay": self.replay.state(),
             "updates": self.updates,
             "loss": float(self.loss),

@@ -30,7 +30,8 @@ class BandFilters(nn.Module):
     def forward(self, frames: Tensor) -> Tensor:
         row_by_row = frames.transpose(1, 2).flatten(1)
         bands = row_by_row.unfold(1, self.filters.in_features, self.row_size)
-        return self.filters(bands).relu().sum(1)
+        # One flat matrix product is much faster on a CPU than a batch of small ones.
+        return self.filters(bands.flatten(0, 1)).relu().unflatten(0, bands.shape[:2]).sum(1)
 
 
 class QNetwork(nn.Module):
@@ -43,7 +44,9 @@ class QNetwork(nn.Module):
         if design.band_filters and design.band_rows > shape[1]:
             raise ArcadeError("band_rows is more than the picture's height.")
         self.bands = (
-            BandFilters(shape[0] * shape[2], design.band_rows, design.band_filters) if design.band_filters else None
+            BandFilters(shape[0] * shape[2], design.band_rows, design.band_filters)
+            if design.band_filters
+            else None
         )
 
         self.conv = nn.Sequential()
@@ -51,7 +54,9 @@ class QNetwork(nn.Module):
             self.conv.extend([nn.Conv2d(shape[0], filters, size, stride), nn.ReLU()])
             shape = (filters, *((side - size) // stride + 1 for side in shape[1:]))
             if min(shape) < 1 or math.prod(shape) > MOST_FEATURES:
-                raise ArcadeError("The conv layers don't fit the picture: they leave nothing, or far too much.")
+                raise ArcadeError(
+                    "The conv layers don't fit the picture: they leave nothing, or far too much."
+                )
 
         width = math.prod(shape) + design.band_filters + view.past_actions * self.action_count
         self.dense = nn.Sequential()

@@ -110,7 +110,9 @@ class Replay:
             return self._along(slots, torch.arange(1 - count, 1, device=slots.device).maximum(-ages))
 
         frames = self.frames.index_select(0, latest(self.settings.stack).flatten())
-        return State(frames.unflatten(0, (len(slots), -1)), self.actions.take(latest(self.settings.past_actions)))
+        return State(
+            frames.unflatten(0, (len(slots), -1)), self.actions.take(latest(self.settings.past_actions))
+        )
 
     def _along(self, slots: Tensor, steps: Tensor) -> Tensor:
         return (slots.unsqueeze(1) + steps * self.games) % self.size

@@ -59,7 +59,9 @@ class AtariGame:
         if self.view.observation == "ram":
             return self.ale.getRAM()
         self.ale.getScreenGrayscale(self._screen)
-        return self._shrink(self._screen if earlier_screen is None else np.maximum(self._screen, earlier_screen))
+        return self._shrink(
+            self._screen if earlier_screen is None else np.maximum(self._screen, earlier_screen)
+        )
 
     def state(self) -> dict[str, Any] | None:
         emulator = np.frombuffer(self.ale.cloneState(include_rng=True).serialize(), np.uint8)

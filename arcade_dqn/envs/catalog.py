@@ -57,14 +57,20 @@ def spaces_of(env: str, view: View) -> Spaces:
     else:
         try:
             with gymnasium.make(env) as made:
-                actions, shape, kind = made.action_space, (gymnasium.spaces.flatdim(made.observation_space),), "float32"
+                actions, shape, kind = (
+                    made.action_space,
+                    (gymnasium.spaces.flatdim(made.observation_space),),
+                    "float32",
+                )
         except (gymnasium.error.Error, ImportError, ValueError) as error:
             raise ArcadeError(f"{env} can't be started: {error}") from None
         if not isinstance(actions, gymnasium.spaces.Discrete):
             raise ArcadeError(f"{env} has the actions {actions}. A DQN needs one choice from a fixed list.")
         first, count = int(actions.start), int(actions.n)
     if view.actions and max(view.actions) >= count:
-        raise ArcadeError(f"{env} has the actions 0 to {count - 1}, so actions can't hold {max(view.actions)}.")
+        raise ArcadeError(
+            f"{env} has the actions 0 to {count - 1}, so actions can't hold {max(view.actions)}."
+        )
     return Spaces(shape, kind, tuple(first + action for action in view.actions or range(count)))
 
 
@@ -72,7 +78,9 @@ def opponents(rules: Rules) -> list[Opponent]:
     """Who the agent meets in each of the side-by-side games."""
     snapshots = round(rules.league_snapshots * rules.games)
     league = round((rules.league_snapshots + rules.league_scripted) * rules.games)
-    return ["snapshot" if n < snapshots else "script" if n < league else "console" for n in range(rules.games)]
+    return [
+        "snapshot" if n < snapshots else "script" if n < league else "console" for n in range(rules.games)
+    ]
 
 
 def make_game(rules: Rules, view: View, seed: int, index: int) -> Game:

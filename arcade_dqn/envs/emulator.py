@@ -23,4 +23,8 @@ def start_emulator(rom: str, sound: bool = False) -> ALEInterface:
 
 def grey(screen: np.ndarray) -> np.ndarray:
     """An RGB screen in the emulator's own shades of grey."""
-    return (screen.reshape(-1, 3).astype(np.float32) @ _LUMINANCE + 0.5).astype(np.uint8).reshape(screen.shape[:2])
+    return (
+        (screen.reshape(-1, 3).astype(np.float32) @ _LUMINANCE + 0.5)
+        .astype(np.uint8)
+        .reshape(screen.shape[:2])
+    )

@@ -53,7 +53,6 @@ Move = Push | Place
 
 # Pong's six actions are NOOP, FIRE, RIGHT, LEFT, RIGHTFIRE and LEFTFIRE.
 PUSH_OF_ACTION = (Push.NONE, Push.NONE, Push.UP, Push.DOWN, Push.UP, Push.DOWN)
-ACTION_OF_PUSH = {Push.NONE: 0, Push.UP: 2, Push.DOWN: 3}
 _KEYS = {
     Push.NONE: (Action.NOOP, Action.FIRE),
     Push.UP: (Action.RIGHT, Action.RIGHTFIRE),

@@ -29,7 +29,7 @@ class Agent:
         self.policy, self.card = policy, card
         is_atari = rom_of(card.env) is not None
         self.sees_screen = is_atari and card.view.observation == "pixels"
-        self._frame_skip = card.view.frame_skip if is_atari else 1
+        self.frame_skip = card.view.frame_skip if is_atari else 1
         self._shrink = Shrinker(card.view)
         self._space = None if is_atari else gymnasium.make(card.env).observation_space
         self.reset()
@@ -45,10 +45,10 @@ class Agent:
 
     def act(self, observation: Any) -> int:
         """The action for the environment's step()."""
-        phase = self._frame % self._frame_skip
+        phase = self._frame % self.frame_skip
         if phase == 0:
             self._decide(self._see(observation))
-        if phase == self._frame_skip - 1 and self.sees_screen and self.card.view.max_pool:
+        if phase == self.frame_skip - 1 and self.sees_screen and self.card.view.max_pool:
             self._earlier_screen = self._grey(observation)
         self._frame += 1
         return self.card.actions[self.choice]
@@ -69,10 +69,14 @@ class Agent:
     def _see(self, observation: Any) -> np.ndarray:
         if self.sees_screen:
             screen = self._grey(observation)
-            return self._shrink(screen if self._earlier_screen is None else np.maximum(screen, self._earlier_screen))
+            return self._shrink(
+                screen if self._earlier_screen is None else np.maximum(screen, self._earlier_screen)
+            )
         frame = np.array(observation) if self._space is None else as_numbers(self._space, observation)
         if frame.shape != self.card.frame_shape:
-            raise ArcadeError(f"This agent sees {self.card.frame_shape[0]} numbers, but was given {frame.shape}.")
+            raise ArcadeError(
+                f"This agent sees {self.card.frame_shape[0]} numbers, but was given {frame.shape}."
+            )
         return frame
 
     @staticmethod

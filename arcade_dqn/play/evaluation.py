@@ -52,7 +52,10 @@ class Trial:
             with computing_with(threads=1):
                 while (playing := episode < len(self.scores)).any():
                     actions = np.concatenate(
-                        [p.best_actions(history.frames[s], history.actions[s]) for p, s in zip(policies, shares, strict=True)]
+                        [
+                            p.best_actions(history.frames[s], history.actions[s])
+                            for p, s in zip(policies, shares, strict=True)
+                        ]
                     )
                     pool.send(np.where(playing, actions, REST))
                     steps = pool.receive()

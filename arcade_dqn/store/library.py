@@ -19,6 +19,10 @@ def bundled_models() -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths.bundled("models").glob(f"*{SUFFIX}"))}
 
 
+def bundled_model(name: str) -> Path:
+    return paths.bundled("models") / f"{name}{SUFFIX}"
+
+
 def imported_models() -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths.imported_models_dir().glob(f"*{SUFFIX}"))}
 
@@ -26,7 +30,9 @@ def imported_models() -> dict[str, Path]:
 def runs() -> list[RunFolder]:
     """The user's runs, newest first."""
     entries = paths.runs_dir().glob("*")
-    found = (RunFolder(Path(os.fsdecode(path.read_bytes())) if path.suffix == _LINK else path) for path in entries)
+    found = (
+        RunFolder(Path(os.fsdecode(path.read_bytes())) if path.suffix == _LINK else path) for path in entries
+    )
     return sorted(filter(RunFolder.exists, found), key=lambda run: run.metrics.stat().st_mtime, reverse=True)
 
 
@@ -48,7 +54,9 @@ def find_model(source: Source) -> Path:
     path, name = Path(source).expanduser(), str(source)
     if isinstance(source, str) and name.lower() in bundled_models():
         if RunFolder(path).exists():
-            raise ArcadeError(f"'{name}' is a bundled model and a run folder here. Write ./{name} for the run.")
+            raise ArcadeError(
+                f"'{name}' is a bundled model and a run folder here. Write ./{name} for the run."
+            )
         return bundled_models()[name.lower()]
     if path.is_file():
         return path
@@ -85,3 +93,9 @@ def add_model(path: Path) -> Path:
     copy = unused_path(paths.imported_models_dir(), path.stem, SUFFIX)
     write_atomically(copy, content)
     return copy
+
+
+def model_name(path: Path) -> str:
+    """What to call a model on screen: a run's models go by the run."""
+    run = next((run for run in map(RunFolder, path.absolute().parents[:2]) if run.exists()), None)
+    return run.name if run and path.absolute() in (run.best, run.last, *run.snapshots()) else path.stem

@@ -95,7 +95,9 @@ def last_status(path: Path) -> Status | None:
     with path.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - 16_384))
         tail = file.read().splitlines()
-    return next((found for line in reversed(tail) for found in parse([line]) if isinstance(found, Status)), None)
+    return next(
+        (found for line in reversed(tail) for found in parse([line]) if isinstance(found, Status)), None
+    )
 
 
 class Follower:

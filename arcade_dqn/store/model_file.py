@@ -86,7 +86,9 @@ def read_card(path: Path) -> ModelCard:
         return ModelCard.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        raise damaged(path, f"Its card's {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}.") from None
+        raise damaged(
+            path, f"Its card's {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}."
+        ) from None
     except (ValueError, LookupError, TypeError, RecursionError):
         raise damaged(path, "Its card can't be read.") from None
 

@@ -104,8 +104,12 @@ class RunFolder:
     def check_is_free(self) -> None:
         """A run never writes into a folder that holds something else."""
         if self.exists():
-            raise ArcadeError(f"{self.path} already holds a run. Go on with it by --resume, or choose another --out.")
-        if self.path.exists() and not (self.path.is_dir() and all(map(self._is_leftover, self.path.iterdir()))):
+            raise ArcadeError(
+                f"{self.path} already holds a run. Go on with it by --resume, or choose another --out."
+            )
+        if self.path.exists() and not (
+            self.path.is_dir() and all(map(self._is_leftover, self.path.iterdir()))
+        ):
             raise ArcadeError(f"{self.path} already holds something else. Choose a new or empty folder.")
 
     def _is_leftover(self, file: Path) -> bool:

@@ -48,7 +48,9 @@ def train(
     started = time.monotonic()
     request = make_request({"preset": preset} | settings, config, out, resume)
     if request.run and request.is_spent():
-        _say(f"{request.run.path} has used its budget. To go on, give a larger total by --minutes, --steps or --episodes.")
+        _say(
+            f"{request.run.path} has used its budget. To go on, give a larger total by --minutes, --steps or --episodes."
+        )
         return request.run.path
     if request.settings.tensorboard:
         require_tensorboard()
@@ -61,7 +63,9 @@ def train(
             with progress_display(trainer.run, live_plot) as display:
                 trainer.listeners.append(display)
                 status = trainer.train()
-    _say(f"{status.state.capitalize()} after {status.step:,} steps and {status.seconds:.0f} s. Saved in {trainer.run.path}")
+    _say(
+        f"{status.state.capitalize()} after {status.step:,} steps and {status.seconds:.0f} s. Saved in {trainer.run.path}"
+    )
     return trainer.run.path
 
 
@@ -104,7 +108,9 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     if not request.resumed:
         run.check_is_free()
     precision = "bfloat16" if learner.bfloat16 else "float32"
-    _say(f"Training {settings.env} ({settings.preset}) on {learner.device.type} in {precision}, into {run.path}")
+    _say(
+        f"Training {settings.env} ({settings.preset}) on {learner.device.type} in {precision}, into {run.path}"
+    )
     loop = Loop(settings, pool, learner, Rivals(settings, run))
     return Trainer(run, loop, Snapshots(run, settings, spaces), started)
 
@@ -133,7 +139,9 @@ def _stopping_on_signals(trainer: Trainer) -> Iterator[None]:
 
     names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    ignores_hang_up = [n for n in numbers if n.name == "SIGHUP" and signal.getsignal(n) == signal.SIG_IGN]  # nohup
+    ignores_hang_up = [
+        n for n in numbers if n.name == "SIGHUP" and signal.getsignal(n) == signal.SIG_IGN
+    ]  # nohup
     before = {number: signal.signal(number, stop) for number in numbers if number not in ignores_hang_up}
     try:
         yield
@@ -156,7 +164,9 @@ def _failure_noted(run: RunFolder) -> Iterator[None]:
             )
         with suppress(OSError):
             last = run.status() or metrics.Status(state="failed")
-            metrics.append(run.metrics, [last.model_copy(update={"state": "failed", "error": explain(cause)})])
+            metrics.append(
+                run.metrics, [last.model_copy(update={"state": "failed", "error": explain(cause)})]
+            )
         if cause is error:
             raise
         raise cause from None

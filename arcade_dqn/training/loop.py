@@ -26,7 +26,9 @@ class Loop:
         frames = self.pool.first_frames()
         self.history = History(self.settings, frames)
         no, yes = np.zeros(len(frames), bool), np.ones(len(frames), bool)
-        self.learner.replay.add(np.zeros(len(frames), np.int64), Steps(frames, np.zeros(len(frames)), no, no, yes))
+        self.learner.replay.add(
+            np.zeros(len(frames), np.int64), Steps(frames, np.zeros(len(frames)), no, no, yes)
+        )
 
     def advance(self, epsilon: float, learning_rate: float) -> Steps:
         """One step in every game."""

@@ -32,7 +32,9 @@ class Request(NamedTuple):
         return schedules.progress(self.settings, status.step, status.episodes, status.seconds) >= 1
 
 
-def make_request(values: Mapping[str, Any], config: Source | None, out: Source | None, resume: Source | None) -> Request:
+def make_request(
+    values: Mapping[str, Any], config: Source | None, out: Source | None, resume: Source | None
+) -> Request:
     layers = [read_config(Path(config).expanduser()) if config else {}, as_layer(values)]
     for layer in layers:
         if "env" in layer:
@@ -54,9 +56,13 @@ def make_request(values: Mapping[str, Any], config: Source | None, out: Source |
 def _new_settings(layers: list[Layer]) -> Settings:
     named = [layer["env"].value for layer in layers if "env" in layer]
     env = named[-1] if named else PONG
-    settings = resolve(*layers, default_preset="pong" if env == PONG else "atari" if rom_of(env) else "vector")
+    settings = resolve(
+        *layers, default_preset="pong" if env == PONG else "atari" if rom_of(env) else "vector"
+    )
     if settings.env != PONG and preset_values(settings.preset).get("crop_top"):
-        raise ArcadeError(f"The preset {settings.preset} is cut to fit Pong. Leave it out to train {settings.env}.")
+        raise ArcadeError(
+            f"The preset {settings.preset} is cut to fit Pong. Leave it out to train {settings.env}."
+        )
     has_league = settings.league_scripted or settings.league_snapshots
     if has_league and (settings.env != PONG or settings.observation != "pixels"):
         raise ArcadeError("Self-play needs Pong, seen as pixels.")

@@ -28,7 +28,9 @@ class Snapshots:
 
     def _card(self, training: Training) -> ModelCard:
         view, network = self._settings.part(View), self._settings.part(Architecture)
-        return ModelCard(env=self._settings.env, view=view, network=network, training=training, **self._spaces._asdict())
+        return ModelCard(
+            env=self._settings.env, view=view, network=network, training=training, **self._spaces._asdict()
+        )
 
     def save_last(self, weights: dict[str, np.ndarray], training: Training) -> None:
         write_model(self._run.last, self._card(training), weights)
@@ -65,7 +67,9 @@ class Snapshots:
         rules = settings.part(Rules).model_copy(update=changes)
         trial = Trial([self._run.snapshot(step) for step in finalists], rules, settings.seed + 2**32, games)
         yield from trial.play()
-        won, lost, scores = (tally.reshape(len(finalists), -1).sum(1) for tally in (trial.won, trial.lost, trial.scores))
+        won, lost, scores = (
+            tally.reshape(len(finalists), -1).sum(1) for tally in (trial.won, trial.lost, trial.scores)
+        )
         results = (won + 1) / (won + lost + 2) if settings.env == PONG else scores
         self._crown(max(zip(results, finalists, strict=True))[1])
 

@@ -16,7 +16,9 @@ SCALARS = {"score", "length", "epsilon", "loss", "mean_score", "points_won", "st
 
 def require_tensorboard() -> None:
     if not find_spec("tensorboard"):
-        raise ArcadeError("TensorBoard is not installed. Run `pip install tensorboard`, or leave out --tensorboard.")
+        raise ArcadeError(
+            "TensorBoard is not installed. Run `pip install tensorboard`, or leave out --tensorboard."
+        )
 
 
 @contextmanager

@@ -73,13 +73,21 @@ class Trainer:
 
     def _advance(self, progress: float) -> None:
         # Never backward: a run that is given more budget must not start to explore again.
-        self._explored = max(self._explored, schedules.exploration_spent(self.settings, self.loop.step, progress))
+        self._explored = max(
+            self._explored, schedules.exploration_spent(self.settings, self.loop.step, progress)
+        )
         steps = self.loop.advance(self.epsilon, schedules.learning_rate(self.settings, progress))
         for number, score, length in self.scoreboard.record(steps):
             if number <= (self.settings.episodes or math.inf):
-                now = {"step": self.loop.step, "seconds": round(self.seconds, 2), "epsilon": round(self.epsilon, 4)}
+                now = {
+                    "step": self.loop.step,
+                    "seconds": round(self.seconds, 2),
+                    "epsilon": round(self.epsilon, 4),
+                }
                 self._unwritten.append(Episode(episode=number, score=score, length=length, **now))
-        self.scoreboard.episodes = min(self.scoreboard.episodes, self.settings.episodes or self.scoreboard.episodes)
+        self.scoreboard.episodes = min(
+            self.scoreboard.episodes, self.settings.episodes or self.scoreboard.episodes
+        )
 
     def _finish(self) -> Status:
         from arcade_dqn.analysis.figure import save_figure

@@ -1,0 +1,108 @@
+"""The live chart of a run: scores above, and below them the share of points won and ε."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from pygame import FRect, Surface
+
+from arcade_dqn.analysis.curves import Curves
+from arcade_dqn.analysis.words import clock
+from arcade_dqn.app import theme
+from arcade_dqn.app.painter import Painter, Point
+
+MOST_DOTS = 600
+
+
+def round_ticks(low: float, high: float, most: int) -> list[float]:
+    """Round numbers from `low` to `high`."""
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= most)
+    return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+class _Axes:
+    def __init__(self, painter: Painter, box: FRect, seconds: float, low: float, high: float) -> None:
+        self._painter, self.box, self._seconds, self._low, self._high = painter, box, seconds, low, high
+
+    def _points(self, curve: tuple[np.ndarray, np.ndarray], most: int) -> list[Point]:
+        """Evenly thinned, so that a long run costs no more to draw than a short one."""
+        kept = np.linspace(0, len(curve[0]) - 1, min(len(curve[0]), most)).astype(int)
+        xs = self.box.x + curve[0][kept].clip(0) / self._seconds * self.box.w
+        return list(zip(xs.clip(max=self.box.right).tolist(), self._y(curve[1][kept]).tolist(), strict=True))
+
+    def _y(self, values: np.ndarray) -> np.ndarray:
+        return (
+            self.box.bottom
+            - (values.clip(self._low, self._high) - self._low) / (self._high - self._low) * self.box.h
+        )
+
+    def grid(self, labels: dict[float, str]) -> None:
+        for y, label in zip(self._y(np.array(list(labels))), labels.values(), strict=True):
+            self._painter.fill(FRect(self.box.x, y, self.box.w, 0.5), theme.RAISED)
+            self._painter.text(label, self.box.x - 4, y - 3, theme.DIM, align="right", room=30)
+
+    def dots(self, curve: tuple[np.ndarray, np.ndarray], colour: theme.Colour) -> None:
+        for x, y in self._points(curve, MOST_DOTS):
+            self._painter.fill(FRect(x - 1, y - 1, 2, 2), colour)
+
+    def line(self, curve: tuple[np.ndarray, np.ndarray], colour: theme.Colour) -> None:
+        self._painter.line(self._points(curve, int(self.box.w)), colour)
+
+
+class Chart:
+    """Drawn again only when there is something new, or the window's size changes."""
+
+    def __init__(self, box: FRect, curves: Curves, is_pong: bool, seconds: float) -> None:
+        self.box, self.curves, self._is_pong, self._planned_seconds = box, curves, is_pong, seconds
+        self._drawn: tuple[tuple[int, int], Surface] | None = None
+
+    def invalidate(self) -> None:
+        self._drawn = None
+
+    def draw(self, painter: Painter) -> None:
+        place = painter.pixels(self.box).clip(painter.surface.get_rect())
+        if self._drawn and self._drawn[0] == painter.surface.size:
+            painter.surface.blit(self._drawn[1], place)
+        else:
+            self._paint(painter)
+            self._drawn = painter.surface.size, painter.surface.subsurface(place).copy()
+
+    def _paint(self, painter: Painter) -> None:
+        box, curves = self.box, self.curves
+        painter.panel(box)
+        seconds = max(self._planned_seconds, curves.status.seconds if curves.status else 0, 10)
+        upper = FRect(box.x + 36, box.y + 22, box.w - 50, box.h * 0.42)
+        lower = FRect(upper.x, upper.bottom + 28, upper.w, box.bottom - upper.bottom - 48)
+
+        scores = curves.scores("seconds")[1]
+        low, high = (-21, 21) if self._is_pong else (scores.min(initial=0), scores.max(initial=1))
+        axes = _Axes(painter, upper, seconds, low, high)
+        axes.grid({tick: f"{tick:g}" for tick in round_ticks(low, high, 5)})
+        axes.dots(curves.scores("seconds"), theme.DIM)
+        axes.line(curves.mean_scores("seconds"), theme.GOLD)
+        legend = {"SCORE": theme.TEXT, "each game": theme.DIM, f"mean of {curves.window}": theme.GOLD}
+        self._legend(painter, box.y + 7, legend)
+
+        axes = _Axes(painter, lower, seconds, 0, 1)
+        axes.grid({0: "0%", 0.5: "50%", 1: "100%"})
+        axes.line(curves.epsilons("seconds"), theme.CYAN)
+        axes.line(curves.points_won("seconds"), theme.GREEN)
+        legend = {"POINTS WON": theme.GREEN} if self._is_pong else {}
+        self._legend(painter, lower.y - 15, legend | {"ε: random moves": theme.CYAN})
+
+        unit = 1 if seconds < 120 else 60
+        for tick in round_ticks(0, seconds / unit, 6):
+            painter.text(
+                clock(tick * unit),
+                lower.x + tick * unit / seconds * lower.w,
+                lower.bottom + 7,
+                theme.DIM,
+                align="centre",
+            )
+
+    def _legend(self, painter: Painter, y: float, entries: dict[str, theme.Colour]) -> None:
+        x = self.box.x + 8
+        for label, colour in entries.items():
+            x += painter.text(label, x, y, colour) + 12

@@ -1,0 +1,92 @@
+"""The fixed parts of the game screen: the scoreboard, the row of keys, and banners over the court."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pygame import FRect
+
+from arcade_dqn.app import font, theme
+from arcade_dqn.app.painter import Painter, Point
+from arcade_dqn.envs.pong import Side
+from arcade_dqn.play.match import Match
+from arcade_dqn.play.show import Show
+
+COURT = FRect(12, 24, 400, 300)
+SCOREBOARD = FRect(420, 24, 208, 54)
+SIDE_PANEL = FRect(420, 84, 208, 240)
+KEY_ROW = FRect(12, 331, 616, 19)
+
+
+class Key(NamedTuple):
+    """A key that is shown on screen, and can be clicked too."""
+
+    name: str  # as a Press has it
+    cap: str
+    label: str
+    lit: bool = False
+
+
+def key_boxes(keys: Sequence[Key]) -> list[FRect]:
+    """Equal padding for all. The first has room for any label, so that the others stay in place."""
+    widths = [font.width(f"{key.cap} {key.label}") for key in keys]
+    widths[0] = max(widths[0], 80)
+    padding = (KEY_ROW.w + 3 - sum(widths)) / len(keys)
+    return [
+        FRect(
+            KEY_ROW.x + round(sum(widths[:n]) + n * padding), KEY_ROW.y, int(width + padding) - 3, KEY_ROW.h
+        )
+        for n, width in enumerate(widths)
+    ]
+
+
+def draw_keys(painter: Painter, keys: Sequence[Key], pointer: Point) -> None:
+    for key, box in zip(keys, key_boxes(keys), strict=True):
+        painter.panel(
+            box, colour=theme.GOLD if key.lit else theme.RAISED if box.collidepoint(pointer) else theme.PANEL
+        )
+        x = box.centerx - font.width(f"{key.cap} {key.label}") // 2
+        x += painter.text(key.cap, x, box.y + 6, theme.NIGHT if key.lit else theme.GOLD)
+        painter.text(key.label, x + 4, box.y + 6, theme.NIGHT if key.lit else theme.TEXT)
+
+
+def player_name(show: Show, side: Side) -> str:
+    seat = show.seats.get(side)
+    return "Console" if seat is None else "You" if seat.person_plays and seat.agent else seat.name
+
+
+def draw_scoreboard(painter: Painter, show: Show) -> None:
+    box = SCOREBOARD
+    painter.panel(box)
+    places: dict[Side, float] = {"right": box.centerx}
+    if isinstance(show, Match):
+        places = {"left": box.x + box.w / 4, "right": box.right - box.w / 4}
+        painter.text(f"to {show.points}", box.centerx, box.y + 30, theme.DIM, align="centre")
+    for side, x in places.items():
+        colour = theme.SIDE_COLOURS[side]
+        painter.text(
+            player_name(show, side), x, box.y + 7, colour, align="centre", room=box.w / len(places) - 8
+        )
+        painter.text(f"{getattr(show.now, side):.0f}", x, box.y + 23, colour, 3, "centre")
+
+
+def draw_banner(painter: Painter, text: str, note: str = "", size: int = 3, y: float = 130) -> None:
+    width = min(max(font.width(text) * size, font.width(note)) + 28, COURT.w - 20)
+    box = FRect(COURT.centerx - width // 2, y, width, 7 * size + (34 if note else 20))
+    painter.panel(box, colour=theme.NIGHT)
+    painter.text(text, box.centerx, y + 10, theme.GOLD, size, "centre", box.w - 16)
+    painter.text(note, box.centerx, box.bottom - 17, theme.TEXT, align="centre", room=box.w - 16)
+
+
+def draw_two_player_help(painter: Painter) -> None:
+    painter.panel(SIDE_PANEL, "CONTROLS")
+    lines = {"left": "W and S, or the first gamepad", "right": "↑ and ↓, the mouse, or a second gamepad"}
+    for n, (side, keys) in enumerate(lines.items()):
+        y = SIDE_PANEL.y + 30 + 60 * n
+        painter.text(side.upper(), SIDE_PANEL.x + 8, y, theme.SIDE_COLOURS[side], 2)
+        painter.paragraph(keys, FRect(SIDE_PANEL.x + 8, y + 22, SIDE_PANEL.w - 16, 30), theme.TEXT)
+    painter.paragraph(
+        "Meet the ball with the paddle's edge to send it back at a sharp angle.",
+        FRect(SIDE_PANEL.x + 8, SIDE_PANEL.y + 160, SIDE_PANEL.w - 16, 40),
+    )

@@ -1,0 +1,112 @@
+"""Drawing in canvas units, at the window's real resolution, so that any size looks sharp."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+import pygame
+from pygame import FRect, Rect
+
+from arcade_dqn.app import font, theme
+from arcade_dqn.app.theme import Colour
+
+Align = Literal["left", "centre", "right"]
+Point = tuple[float, float]
+
+
+@lru_cache(maxsize=256)
+def _lettering(text: str, colour: Colour, scale: float) -> pygame.Surface:
+    small = font.render(text, colour)
+    large = pygame.transform.scale_by(small, math.ceil(scale))
+    if scale.is_integer() or not small.width:
+        return large
+    # Scaled straight to an odd size, strokes would differ in thickness.
+    return pygame.transform.smoothscale(
+        large, (max(1, round(small.width * scale)), max(1, round(small.height * scale)))
+    )
+
+
+class Painter:
+    def __init__(self, surface: pygame.Surface) -> None:
+        self.surface = surface
+        self.scale = max(0.1, min(surface.width / theme.WIDTH, surface.height / theme.HEIGHT))
+        self._left = (surface.width - theme.WIDTH * self.scale) // 2
+        self._top = (surface.height - theme.HEIGHT * self.scale) // 2
+        self.stroke = max(1, round(self.scale))
+
+    def to_window(self, x: float, y: float) -> tuple[int, int]:
+        return round(self._left + x * self.scale), round(self._top + y * self.scale)
+
+    def to_canvas(self, x: float, y: float) -> Point:
+        return (x - self._left) / self.scale, (y - self._top) / self.scale
+
+    def pixels(self, box: FRect) -> Rect:
+        (left, top), (right, bottom) = self.to_window(*box.topleft), self.to_window(*box.bottomright)
+        return Rect(left, top, max(1, right - left), max(1, bottom - top))
+
+    def fill(self, box: FRect, colour: Colour) -> None:
+        self.surface.fill(colour, self.pixels(box).clip(self.surface.get_rect()))
+
+    def outline(self, box: FRect, colour: Colour) -> None:
+        pygame.draw.rect(self.surface, colour, self.pixels(box), self.stroke)
+
+    def panel(self, box: FRect, title: str = "", colour: Colour = theme.PANEL) -> None:
+        """A box with its corners nicked, as on an old cabinet."""
+        self.fill(box.inflate(-2, 0), colour)
+        self.fill(FRect(box.x, box.y + 1, 1, box.h - 2), colour)
+        self.fill(FRect(box.right - 1, box.y + 1, 1, box.h - 2), colour)
+        if title:
+            self.text(title, box.x + 8, box.y + 6, theme.DIM, room=box.w - 16)
+
+    def darken(self, box: FRect | None = None) -> None:
+        self.surface.fill((90, 90, 110), self.pixels(box) if box else None, pygame.BLEND_RGB_MULT)
+
+    def line(self, points: Sequence[Point], colour: Colour) -> None:
+        if len(points) > 1:
+            pygame.draw.lines(
+                self.surface, colour, False, [self.to_window(*point) for point in points], self.stroke
+            )
+
+    def text(
+        self,
+        text: str,
+        x: float,
+        y: float,
+        colour: Colour = theme.TEXT,
+        size: int = 1,
+        align: Align = "left",
+        room: float = math.inf,
+    ) -> float:
+        """Returns the width. Text wider than `room` is cut short."""
+        text = font.shorten(text, room / size)
+        width = font.width(text) * size
+        left = x - {"left": 0, "centre": width // 2, "right": width}[align]
+        self.surface.blit(_lettering(text, colour, float(self.scale * size)), self.to_window(left, y))
+        return width
+
+    def paragraph(self, text: str, box: FRect, colour: Colour = theme.DIM, align: Align = "left") -> float:
+        """Returns the y below its last line."""
+        lines = font.wrap(text, box.w)[: max(1, int(box.h // theme.LINE))]
+        for n, line in enumerate(lines):
+            self.text(
+                line, box.centerx if align == "centre" else box.x, box.y + n * theme.LINE, colour, align=align
+            )
+        return box.y + len(lines) * theme.LINE
+
+    def picture(self, rgb: np.ndarray, box: FRect) -> None:
+        source = pygame.image.frombuffer(np.ascontiguousarray(rgb).data, rgb.shape[1::-1], "RGB").convert(
+            self.surface
+        )
+        place = self.pixels(box)
+        if self.surface.get_rect().contains(place):
+            scale = pygame.transform.smoothscale if source.width > 320 else pygame.transform.scale
+            scale(source, place.size, self.surface.subsurface(place))
+
+
+def fitted(aspect: float, box: FRect) -> FRect:
+    """The largest rectangle of this shape in the middle of the box."""
+    return FRect(0, 0, aspect, 1).fit(box)

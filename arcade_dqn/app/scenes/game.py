@@ -1,0 +1,296 @@
+"""The game screen. Watching, taking over and playing a match differ only in who sits in the seats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from pygame import FRect
+
+from arcade_dqn.app import font, game_view, theme
+from arcade_dqn.app.clip_recorder import ClipRecorder
+from arcade_dqn.app.game_view import COURT, Key
+from arcade_dqn.app.inputs import Press
+from arcade_dqn.app.mind import draw_mind
+from arcade_dqn.app.painter import Painter, fitted
+from arcade_dqn.app.scenes.scene import Scene
+from arcade_dqn.app.widgets import Form, button_row
+from arcade_dqn.app.window import Window
+from arcade_dqn.envs.emulator import FRAMES_A_SECOND, SCREEN_HEIGHT
+from arcade_dqn.envs.pong import Side
+from arcade_dqn.play.controls import Controls
+from arcade_dqn.play.levels import LEVELS, Level
+from arcade_dqn.play.match import Match
+from arcade_dqn.play.saliency import SaliencyOverlay
+from arcade_dqn.play.show import Show
+from arcade_dqn.store.user_files import Records, Tally
+
+SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
+BEAT = 40  # frames between the numbers of a countdown
+
+
+class GameScene(Scene):
+    def __init__(self, window: Window, show: Show, title: str, level: Level | None = None) -> None:
+        super().__init__(window)
+        self.show, self.title, self.level = show, title, level
+        self._people = [side for side, seat in show.seats.items() if seat.person_plays]
+        # The seat that a person and an agent can pass between them.
+        shared = show.seats.get("left", show.seats["right"])
+        self.shared_seat = shared if shared.agent and show.can_take_over else None
+        self.overlay: SaliencyOverlay | None = None
+        self.recorder: ClipRecorder | None = None
+        self._begin()
+
+    def _begin(self) -> None:
+        for side in self._people:
+            self.show.seats[side].person_plays = True
+        self.paused = self.rewinding = self._had_help = self._counted = False
+        self.speed, self._frames_due = 1.0, 0.0
+        self.countdown = 3 * BEAT if self._people else 0
+        self.window.inputs.mouse_steers = False
+
+    @property
+    def is_practice(self) -> bool:
+        return self._had_help or self.show.was_rewound
+
+    def _keys(self) -> list[Key]:
+        keys = []
+        if self.shared_seat:
+            held = self.shared_seat.person_plays
+            label = "take over" if not held else "agent plays" if self._people else "hand back"
+            keys.append(Key("space", "SPACE", label, held != bool(self._people)))
+        keys += [Key("p", "P", "pause", self.paused), Key("n", "N", "step")]
+        keys += [Key("-", "-", "slow", self.speed < 1), Key("+", "+", "fast", self.speed > 1)]
+        if self.show.can_rewind:
+            keys.append(Key("r", "R", "rewind", self.rewinding))
+        if self.show.featured and self.show.featured.agent and self.show.featured.agent.sees_screen:
+            keys.append(Key("i", "I", "see inside", self.overlay is not None))
+        keys += [
+            Key("c", "C", "clip", self.recorder is not None),
+            Key("m", "M", "mute", self.window.speaker.muted),
+        ]
+        return [*keys, Key("f", "F", "full"), Key("back", "ESC", "back")]
+
+    def _key_under_pointer(self) -> str | None:
+        keys = self._keys()
+        boxes = game_view.key_boxes(keys)
+        return next(
+            (
+                k.name
+                for k, box in zip(keys, boxes, strict=True)
+                if box.collidepoint(self.window.inputs.pointer)
+            ),
+            None,
+        )
+
+    def press(self, press: Press) -> None:
+        actions: dict[str, Callable[[], object]] = {
+            "space": self._pass_paddle,
+            "p": lambda: self._pause(not self.paused),
+            "n": self._single_step,
+            "-": lambda: self._change_speed(-1),
+            "+": lambda: self._change_speed(1),
+            "i": self._toggle_overlay,
+            "c": self._toggle_clip,
+        }
+        if press.key == "click" and (key := self._key_under_pointer()):
+            self.window.press(Press(key))
+        elif self.show.now.over and press.key not in ("i", "c"):
+            super().press(press)
+        elif press.key == "click" and COURT.collidepoint(press.at):
+            self._click_court()
+        elif press.key in actions and any(key.name == press.key for key in self._keys()):
+            actions[press.key]()
+        elif press.key == "interrupt" and self._person_is_playing:
+            self._pause(True)
+        elif press.key == "back":
+            # One slip of a finger must not throw a match away.
+            self._pause(True) if self._people and not self.paused else self.go_back()
+
+    @property
+    def _person_is_playing(self) -> bool:
+        return any(seat.person_plays for seat in self.show.seats.values())
+
+    def _click_court(self) -> None:
+        if self.paused or self._people:
+            self._pause(not self.paused)
+        else:
+            self._pass_paddle()
+
+    def _pass_paddle(self) -> None:
+        if self.shared_seat:
+            self.shared_seat.person_plays = not self.shared_seat.person_plays
+            self._had_help = True
+            self.window.inputs.mouse_steers = False  # the paddle stays where it is until the mouse moves
+            if self.shared_seat.person_plays:
+                self.speed = min(self.speed, 1)
+
+    def _pause(self, paused: bool) -> None:
+        if self.paused and not paused and self._person_is_playing:
+            self.countdown = max(self.countdown, BEAT)
+        self.paused = paused
+
+    def _single_step(self) -> None:
+        """As far as the agent's next decision."""
+        self.paused = self._had_help = True
+        agent = self.show.featured.agent if self.show.featured else None
+        for _ in range(agent.frame_skip if agent else 1):
+            self._play_frame()
+
+    def _change_speed(self, steps: int) -> None:
+        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
+
+    def _toggle_overlay(self) -> None:
+        self.overlay = None if self.overlay else SaliencyOverlay()
+
+    def _toggle_clip(self) -> None:
+        if self.recorder:
+            self.window.say(self.recorder.finish())
+        self.recorder = None if self.recorder else ClipRecorder(self.show)
+
+    def leave(self) -> None:
+        if self.recorder:
+            self._toggle_clip()
+
+    def update(self) -> None:
+        inputs = self.window.inputs
+        was_rewinding = self.rewinding
+        self.rewinding = self.show.can_rewind and (
+            inputs.is_held("r") or (inputs.mouse_down and self._key_under_pointer() == "r")
+        )
+        if self.rewinding:
+            if self.show.rewind() and self.recorder:
+                self.recorder.add(self._screen(), np.full(1, 128, np.uint8))
+        elif was_rewinding and self._person_is_playing:
+            self.countdown = BEAT
+        elif self.paused:
+            pass
+        elif self.countdown:
+            if self.countdown % BEAT == 0:
+                self.window.speaker.blip(440, 0.08)
+            self.countdown -= 1
+        else:
+            self._had_help |= self.speed < 1
+            frames, self._frames_due = divmod(
+                self._frames_due + self.speed * self.show.frames_a_second / FRAMES_A_SECOND, 1
+            )
+            for _ in range(int(frames)):
+                self._play_frame()
+
+    def _play_frame(self) -> None:
+        if self.show.now.over:
+            return
+        self.show.advance(self._controls())
+        self.window.speaker.play_frame(self.show.sound())
+        if self.recorder:
+            self.recorder.add(self._screen(), self.show.sound())
+        if self.show.now.over:
+            self._finish()
+
+    def _controls(self) -> dict[Side, Controls]:
+        inputs = self.window.inputs
+        row = (inputs.pointer[1] - COURT.y) / COURT.h * SCREEN_HEIGHT
+        return {
+            side: inputs.controls(row, side if len(self._people) == 2 else None) for side in self.show.seats
+        }
+
+    def _finish(self) -> None:
+        buttons: list[tuple[str, Callable[[], object]]] = [
+            ("Rematch" if self._people else "Again", self._again),
+            ("Back", self.go_back),
+        ]
+        won = self.show.now.left > self.show.now.right
+        if self.level and won and self.level != LEVELS[-1]:
+            buttons.insert(0, ("Next level", self._next_level))
+        self.form = Form(
+            button_row(FRect(COURT.centerx - 40 * len(buttons), 196, 80 * len(buttons), 21), *buttons)
+        )
+        if self.level and not self.is_practice:
+            self._counted, name = True, self.level.name
+
+            def count(records: Records) -> None:
+                tally = records.levels.setdefault(name, Tally())
+                tally.won, tally.lost = tally.won + won, tally.lost + (not won)
+
+            self.window.records.change(count)
+
+    def _again(self) -> None:
+        self.show.restart()
+        self._begin()
+
+    def _next_level(self) -> None:
+        assert self.level
+        level = self.level = LEVELS[LEVELS.index(self.level) + 1]
+        self.show.seats["right"].name, self.show.seats["right"].lag = level.name, level.lag
+        self._again()
+        self.window.preferences.change(lambda preferences: setattr(preferences, "level", level.name))
+
+    def _screen(self) -> np.ndarray:
+        return self.overlay(self.show) if self.overlay else self.show.now.screen
+
+    def draw(self, painter: Painter) -> None:
+        show, featured = self.show, self.show.featured
+        x = theme.MARGIN + painter.text(self.title, theme.MARGIN, 9, theme.GOLD) + 10
+        painter.text(self._caption(), x, 9, theme.DIM, room=COURT.right - x)
+        marks = [
+            "practice" if self.level and self.is_practice else "",
+            f"{self.speed:g}× speed" if self.speed != 1 else "",
+        ]
+        painter.text(
+            "   ".join(filter(None, marks)), theme.WIDTH - theme.MARGIN, 9, theme.CYAN, align="right"
+        )
+        if self.recorder:
+            painter.text("● recording", game_view.SCOREBOARD.x, 9, theme.RED)
+        painter.picture(self._screen(), fitted(show.aspect, COURT))
+        game_view.draw_scoreboard(painter, show)
+        if featured and featured.agent:
+            draw_mind(painter, game_view.SIDE_PANEL, show, featured.agent)
+        else:
+            game_view.draw_two_player_help(painter)
+        game_view.draw_keys(painter, self._keys(), self.window.inputs.pointer)
+        self._draw_over_court(painter)
+
+    def _caption(self) -> str:
+        if self.level:
+            return f"{self.level.name}: the champion's network, {self.level.handicap}"
+        if self.shared_seat and self.shared_seat.person_plays:
+            pong = isinstance(self.show, Match)
+            return (
+                "You steer: ↑ ↓, W S, mouse or gamepad"
+                if pong
+                else "You steer: arrows or WASD, and ENTER fires"
+            )
+        return "The agent sees only the game, and its own last moves" if self.show.featured else ""
+
+    def _draw_over_court(self, painter: Painter) -> None:
+        if self.rewinding:
+            game_view.draw_banner(painter, "◀◀ REWIND", size=1, y=34)
+            painter.fill(FRect(COURT.x, COURT.bottom - 4, COURT.w * self.show.rewind_left, 4), theme.CYAN)
+        elif self.show.now.over:
+            painter.darken(COURT)
+            game_view.draw_banner(painter, *self._result())
+            self.form.draw(painter)
+        elif self.paused and self._people:
+            game_view.draw_banner(painter, "PAUSED", "P or a click goes on, ESC leaves the match")
+        elif self.paused:
+            game_view.draw_banner(painter, "PAUSED", size=1, y=34)
+        elif self.countdown:
+            mine = "You are on the left: ↑ ↓, W S, mouse or gamepad" if self._people == ["left"] else ""
+            starting = not self.show.rewind_left
+            if starting:
+                game_view.draw_banner(painter, str(-(-self.countdown // BEAT)), mine, size=5)
+            else:
+                game_view.draw_banner(painter, "READY", size=1, y=34)
+
+    def _result(self) -> tuple[str, str]:
+        now = self.show.now
+        if not isinstance(self.show, Match):
+            return "GAME OVER", f"Score {now.right:g}"
+        winner: Side = "left" if now.left > now.right else "right"
+        name = "You" if self._people == [winner] else game_view.player_name(self.show, winner)
+        note = f"{now.left:g} : {now.right:g}"
+        if self.level and (tally := self.window.records.value.levels.get(self.level.name)) and self._counted:
+            note += f"     Your record here: {tally.won} won, {tally.lost} lost"
+        elif self.level:
+            note += "     Practice: not counted"
+        return "YOU WIN!" if name == "You" else f"{font.shorten(name, 80).upper()} WINS", note

@@ -1,0 +1,77 @@
+"""The title screen."""
+
+from __future__ import annotations
+
+from pygame import FRect
+
+from arcade_dqn.app import theme
+from arcade_dqn.app.painter import Painter
+from arcade_dqn.app.preview import Preview
+from arcade_dqn.app.scenes.loading import start_watching
+from arcade_dqn.app.scenes.models import ModelsScene
+from arcade_dqn.app.scenes.play_setup import PlaySetupScene
+from arcade_dqn.app.scenes.scene import Scene
+from arcade_dqn.app.scenes.training import training_screen
+from arcade_dqn.app.widgets import Button, Form, button_row
+from arcade_dqn.app.window import Window
+from arcade_dqn.store.library import bundled_model
+
+
+class MenuScene(Scene):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        entries = {
+            "PLAY": ("Take on the agent, or a friend.", lambda: window.push(PlaySetupScene(window))),
+            "WATCH": (
+                "See it think, and take over its paddle.",
+                lambda: start_watching(window, bundled_model("pong")),
+            ),
+            "TRAIN": ("Teach your own agent in three minutes.", lambda: window.push(training_screen(window))),
+            "MODELS": ("Every agent, from clueless to unbeatable.", lambda: window.push(ModelsScene(window))),
+        }
+        large = [
+            Button(name, action, FRect(40, 130 + 36 * n, 204, 30), size=2)
+            for n, (name, (_, action)) in enumerate(entries.items())
+        ]
+        self._hints = {id(button): entries[button.label][0] for button in large}
+        small = button_row(
+            FRect(40, 274, 204, 19),
+            ("Sound on", lambda: window.toggle("muted")),
+            ("Full screen", lambda: window.toggle("full_screen")),
+            ("Quit", lambda: window.on_quit()),
+        )
+        self._sound, self._quit = small[0], small[-1]
+        self.form = Form([*large, *small])
+        self._preview = Preview(window.background, FRect(310, 75, 288, 216))
+        self._frames = 0
+
+    def go_back(self) -> None:
+        self.form = Form(self.form.widgets, focus=self._quit)
+
+    def update(self) -> None:
+        self._frames += 1
+        if self._frames == 3:  # the menu is on screen before torch starts to load
+            self._preview.play(bundled_model("pong"))
+        self._preview.update()
+
+    def draw(self, painter: Painter) -> None:
+        for offset, arcade, dqn in ((2, theme.RAISED, theme.RAISED), (0, theme.GOLD, theme.CYAN)):
+            width = painter.text("ARCADE", 40 + offset, 72 + offset, arcade, size=4)
+            painter.text("DQN", 52 + width + offset, 72 + offset, dqn, size=4)
+        painter.text("A Deep Q-Network plays Pong from pixels", 40, 109, theme.DIM)
+        self._sound.label = "Sound off" if self.window.speaker.muted else "Sound on"
+        self.form.draw(painter)
+        painter.text(self._hints.get(id(self.form.focus), ""), 40, 303, theme.TEXT)
+        self._preview.draw(painter)
+        training = any(job.running for job in self.window.jobs)
+        note = "● A run is training" if training else "The agent, in green, against the console"
+        painter.text(
+            note, self._preview.box.centerx, 303, theme.GREEN if training else theme.DIM, align="centre"
+        )
+        painter.text(
+            "↑ ↓ choose     ENTER go     F full screen     M sound",
+            theme.WIDTH / 2,
+            340,
+            theme.DIM,
+            align="centre",
+        )

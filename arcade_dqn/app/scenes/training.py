@@ -1,0 +1,240 @@
+"""The Train screens: setting a run up, and following it, whoever writes it."""
+
+from __future__ import annotations
+
+import math
+import random
+from concurrent.futures import Future
+
+from pygame import FRect
+
+from arcade_dqn.analysis.curves import Curves
+from arcade_dqn.analysis.words import clock, percent, signed
+from arcade_dqn.app import theme
+from arcade_dqn.app.chart import Chart
+from arcade_dqn.app.painter import Painter
+from arcade_dqn.app.preview import Preview, find_gpu
+from arcade_dqn.app.scenes.loading import start_match, start_watching
+from arcade_dqn.app.scenes.scene import FOOTER, Dialog, Scene
+from arcade_dqn.app.training_job import TrainingJob
+from arcade_dqn.app.widgets import Button, Choice, Form, button_row
+from arcade_dqn.app.window import Window
+from arcade_dqn.config.presets import presets
+from arcade_dqn.config.resolve import as_layer, resolve
+from arcade_dqn.config.settings import BUDGETS, Settings
+from arcade_dqn.envs.catalog import PONG
+from arcade_dqn.store import library
+from arcade_dqn.store.run_folder import RunFolder
+
+MINUTES = (1, 3, 5, 10, 20, 30, 60, 120)
+FRAMES_A_POLL = 15
+BYTES_A_FRAME = 100_000  # a long run's curve comes in over a few frames, and none is dropped
+
+
+def start_training(window: Window, settings: Settings, run: RunFolder | None, resumed: bool) -> Scene:
+    run = run or RunFolder.fresh(settings.preset)
+    window.jobs = [job for job in window.jobs if job.run != run]
+    window.jobs.append(TrainingJob(settings, run, resumed))
+    return TrainingScene(window, run)
+
+
+def training_screen(window: Window) -> Scene:
+    """A run that is still going, even one from before the app was opened, or else the form for a new one."""
+    going = [job.run for job in window.jobs if job.running]
+    going += [run for run in library.runs()[:20] if (status := run.status()) and status.is_live()]
+    return TrainingScene(window, going[0]) if going else TrainingSetupScene(window)
+
+
+class TrainingSetupScene(Scene):
+    title = "TRAIN"
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.preset = Choice(
+            "Preset", FRect(140, 76, 360, 23), {name: name for name in presets()}, self._suggest_time
+        )
+        self.device = Choice("Device", FRect(140, 134, 360, 23), {"cpu": "CPU"})
+        times = {minutes: f"{minutes} minute{'s' * (minutes > 1)}" for minutes in MINUTES}
+        self.minutes = Choice("Time", FRect(140, 168, 360, 23), times)
+        start = Button("START", self._start, FRect(204, 214, 296, 30), size=2)
+        self.form = Form([self.preset, self.device, self.minutes, start, self.back_button()], focus=start)
+        self._gpu: Future[bool] | None = window.background.submit(find_gpu)
+        self._suggest_time()
+
+    def _suggest_time(self) -> None:
+        usual = resolve(default_preset=self.preset.value).minutes
+        self.minutes.value = min(MINUTES, key=lambda minutes: abs(minutes - usual))
+
+    def update(self) -> None:
+        if self._gpu and self._gpu.done():
+            if self._gpu.result():
+                self.device.options, self.device.value = {"cuda": "NVIDIA GPU", "cpu": "CPU"}, "cuda"
+            self._gpu = None
+
+    def _start(self) -> None:
+        device = "auto" if self._gpu else self.device.value
+        chosen = {
+            "preset": self.preset.value,
+            "device": device,
+            "minutes": self.minutes.value,
+            "seed": random.randrange(10**6),
+        }
+        self.window.replace(start_training(self.window, resolve(as_layer(chosen)), None, resumed=False))
+
+    def draw(self, painter: Painter) -> None:
+        super().draw(painter)
+        painter.paragraph(presets()[self.preset.value], FRect(204, 106, 296, 24))
+        note = "It starts knowing nothing, and learns from the game and its score alone. You can leave the screen, or stop, at any time."
+        painter.paragraph(note, FRect(204, 260, 296, 48))
+
+
+class TrainingScene(Scene):
+    def __init__(self, window: Window, run: RunFolder) -> None:
+        super().__init__(window)
+        self.run, self.title = run, run.name
+        self.job = next((job for job in window.jobs if job.run == run), None)
+        self.settings = self.job.settings if self.job else run.settings()
+        self.curves = Curves(run, self.settings.mean_window)
+        self.chart = Chart(
+            FRect(12, 36, 376, 262), self.curves, self.settings.env == PONG, self.settings.minutes * 60
+        )
+        self.preview = Preview(window.background, FRect(399, 39, 226, 170))
+        self.stop, self.watch, self.play, new = button_row(
+            FOOTER,
+            ("Stop", self._stop_or_resume),
+            ("Watch it", lambda: start_watching(window, run.best)),
+            ("Play it", lambda: start_match(window, run.best)),
+            ("New run", lambda: window.replace(TrainingSetupScene(window))),
+        )
+        self.form = Form([self.stop, self.watch, self.play, new, self.back_button()])
+        self.going = True
+        self._stop_asked = self._catching_up = self._listed = False
+        self._frames = 0
+        self._poll()
+
+    def update(self) -> None:
+        self._frames += 1
+        if self._catching_up:
+            self._read_on()
+        elif self._frames % FRAMES_A_POLL == 0:
+            self._poll()
+        self.preview.update()
+
+    def _read_on(self) -> None:
+        was_catching_up, self._catching_up = self._catching_up, self.curves.refresh(BYTES_A_FRAME)
+        if was_catching_up and (not self._catching_up or self._frames % FRAMES_A_POLL == 0):
+            self.chart.invalidate()
+
+    def _poll(self) -> None:
+        self._read_on()
+        self.status = self.run.status()
+        was_going, self.going = (
+            self.going,
+            bool((self.job and self.job.running) or (self.status and self.status.is_live())),
+        )
+        self._stop_asked &= self.going
+        snapshots, has_best = self.run.snapshots(), self.run.best.is_file()
+        self.preview.play(
+            self.run.best if has_best and not self.going else snapshots[-1] if snapshots else None
+        )
+        finished = self.status is not None and self.status.state == "finished"
+        self.stop.label = (
+            "Stopping..."
+            if self._stop_asked
+            else "Stop"
+            if self.going
+            else "Train more"
+            if finished
+            else "Resume"
+        )
+        self.stop.enabled = self.going or self.run.exists()
+        self.watch.enabled, self.play.enabled = has_best, has_best and self.settings.env == PONG
+        if was_going and not self.going and has_best:
+            self.form = Form(self.form.widgets, focus=self.watch)
+        if self.curves.notice:
+            self.window.say(self.curves.notice)
+            self.curves.notice = None
+        if (
+            self.job and not self._listed and self.run.exists()
+        ):  # so that a run with its own --out is found again
+            self._listed = True
+            library.add_run(self.run)
+
+    def _stop_or_resume(self) -> None:
+        if self.going:
+            self._stop_asked = True
+            if self.job and self.job.running:
+                self.job.stopping = True
+            else:
+                self.run.stop_request.touch()
+        elif self.status and self.status.state == "finished":
+            answers = [(f"{extra} min", lambda extra=extra: self._resume(extra)) for extra in (3, 10, 30)]
+            text = "It goes on from where it ended, with all that it remembers. For how long?"
+            self.window.push(Dialog(self.window, "Train more", text, *answers, ("Cancel", lambda: None)))
+        else:
+            self._resume()
+
+    def _resume(self, extra_minutes: int = 0) -> None:
+        settings = self.run.settings()
+        # It may have been trained on a GPU that this machine lacks.
+        changes: dict[str, object] = {"device": "auto"} if settings.device == "cuda" else {}
+        if extra_minutes and self.status:
+            changes |= dict.fromkeys(BUDGETS, 0) | {
+                "minutes": math.ceil(self.status.seconds / 6) / 10 + extra_minutes
+            }
+        self.window.replace(
+            start_training(self.window, settings.model_copy(update=changes), self.run, resumed=True)
+        )
+
+    def draw(self, painter: Painter) -> None:
+        super().draw(painter)
+        self.chart.draw(painter)
+        self.preview.draw(painter)
+        box = FRect(396, 218, 232, 80)
+        error = None if self.going else (self.job and self.job.error) or (self.status and self.status.error)
+        if error:
+            box = FRect(396, 170, 232, 128)
+            painter.panel(box, "THE TRAINER FAILED")
+            painter.paragraph(error, FRect(box.x + 8, box.y + 22, box.w - 16, box.h - 22), theme.RED)
+        else:
+            self._draw_figures(painter, box)
+        self._draw_progress(painter)
+
+    def _draw_figures(self, painter: Painter, box: FRect) -> None:
+        agent, status = self.preview.agent, self.status
+        which = "NEWEST SNAPSHOT" if self.going else "BEST MODEL"
+        painter.panel(box, f"↑ {which}, FROM {clock(agent.card.training.seconds)}" if agent else "")
+        if status:
+            figures = (
+                {"Points won": percent(status.points_won)}
+                if self.settings.env == PONG
+                else {"Games": f"{status.episodes:,}"}
+            )
+            figures |= {
+                "Mean score": signed(status.mean_score),
+                "Steps": f"{status.step:,}",
+                "Steps a second": f"{status.steps_per_second:,.0f}",
+            }
+            for n, (name, figure) in enumerate(figures.items()):
+                painter.text(name, box.x + 8, box.y + 24 + 13 * n, theme.DIM)
+                painter.text(figure, box.right - 8, box.y + 24 + 13 * n, align="right")
+
+    def _draw_progress(self, painter: Painter) -> None:
+        status, bar = self.status, FRect(12, 309, 470, 9)
+        painter.panel(bar)
+        if status and status.progress:
+            painter.fill(
+                FRect(bar.x + 1, bar.y + 1, (bar.w - 2) * status.progress, bar.h - 2),
+                theme.GREEN if self.going else theme.DIM,
+            )
+        if not self.going:
+            note = f"{status.label.capitalize()} at {clock(status.seconds)}" if status else "Not started"
+        elif not (status and status.state == "running"):
+            note = "Starting the emulators..."
+        elif status.progress >= 1:
+            note = "Choosing the best model..."
+        else:
+            note = (
+                "Training" if status.seconds_left is None else f"Training, {clock(status.seconds_left)} left"
+            )
+        painter.text(note, theme.WIDTH - theme.MARGIN, bar.y + 1, theme.TEXT, align="right")
