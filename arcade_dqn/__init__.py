@@ -9,15 +9,17 @@ if TYPE_CHECKING:
     from arcade_dqn.errors import ArcadeError
     from arcade_dqn.play.agent import load_agent
     from arcade_dqn.play.evaluation import evaluate
+    from arcade_dqn.play.recording import record
     from arcade_dqn.training.api import train
 
 __version__ = "0.1.0"
-__all__ = ["ArcadeError", "evaluate", "load_agent", "train"]
+__all__ = ["ArcadeError", "evaluate", "load_agent", "record", "train"]
 
 _HOMES = {
     "ArcadeError": "errors",
     "evaluate": "play.evaluation",
     "load_agent": "play.agent",
+    "record": "play.recording",
     "train": "training.api",
 }
 

@@ -1,5 +1,6 @@
 """Where the bundled files, the user's files and the program itself are."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -44,3 +45,9 @@ def own_command() -> list[str]:
     """The command line that starts this program again."""
     # -P keeps files in the current folder, say a student's random.py, from shadowing libraries.
     return [sys.executable] if FROZEN else [sys.executable, "-P", "-m", "arcade_dqn"]
+
+
+def system_environment() -> dict[str, str]:
+    """For starting the system's own programs, which must not load a frozen app's libraries."""
+    original = {"LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH_ORIG", "")} if FROZEN else {}
+    return os.environ | original

@@ -41,4 +41,4 @@ def _show_dialog(message: str) -> None:
     except Exception:  # pygame may be the very thing that is broken
         with suppress(OSError):
             command = ["zenity", "--error", "--no-markup", f"--title={TITLE}", f"--text={message}"]
-            subprocess.run(command, capture_output=True, check=False)
+            subprocess.run(command, capture_output=True, env=paths.system_environment())

@@ -50,7 +50,7 @@ _KEYBOARD = -1  # gamepads are numbered from 0
 
 
 class Press(NamedTuple):
-    """A key by name, or one of: click, point, scroll-up, scroll-down, interrupt (focus or a gamepad is lost)."""
+    """A key by name, or click, point, scroll-up, scroll-down or interrupt (focus or a gamepad is lost)."""
 
     key: str
     at: Point = (0, 0)

@@ -50,8 +50,8 @@ class Window:
     def __init__(self) -> None:
         _open_display()
         width, height = pygame.display.get_desktop_sizes()[0]
-        scale = max(1, min(int(0.95 * width / theme.WIDTH), int(0.95 * height / theme.HEIGHT)))
-        scale = max(scale, min(0.9 * width / theme.WIDTH, 0.9 * height / theme.HEIGHT, 2))
+        whole = max(1, min(int(0.95 * width / theme.WIDTH), int(0.95 * height / theme.HEIGHT)))
+        scale = max(whole, min(0.9 * width / theme.WIDTH, 0.9 * height / theme.HEIGHT, 2))
         self.frame = pygame.Window(
             "Arcade DQN", (round(theme.WIDTH * scale), round(theme.HEIGHT * scale)), resizable=True
         )

@@ -76,7 +76,8 @@ def eval(options: Namespace) -> None:
         return
     print("Scores:", *(f"{score:g}" for score in result.scores))
     print(
-        f"Mean {result.mean:+.2f} (std {result.std:.2f}) in {len(result.scores)} games of {result.env}, sticky {result.sticky:g}"
+        f"Mean {result.mean:+.2f} (std {result.std:.2f}) in {len(result.scores)} games "
+        f"of {result.env}, sticky {result.sticky:g}"
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from arcade_dqn.paths import APP_ID, bundled, own_command
+from arcade_dqn.paths import APP_ID, bundled, own_command, system_environment
 from arcade_dqn.store.files import write_atomically
 
 
@@ -61,7 +61,9 @@ def install() -> list[Path]:
         entry.chmod(0o755)
     if has_desktop and shutil.which("gio"):  # GNOME starts only what is marked trusted
         subprocess.run(
-            ["gio", "set", on_desktop, "metadata::trusted", "true"], capture_output=True, check=False
+            ["gio", "set", on_desktop, "metadata::trusted", "true"],
+            capture_output=True,
+            env=system_environment(),
         )
     return [icon, *entries]
 

@@ -54,8 +54,6 @@ def read_settings_file(path: Path) -> Layer:
         starts_with_key = re.compile(rf"""[\s\["']*{re.escape(key)}["']?\s*[=\].]""")
         number = next((n for n, line in enumerate(lines, 1) if starts_with_key.match(line)), 1)
         place = f"{path}, line {number}: "
-        if isinstance(value, dict):
-            raise ArcadeError(f"{place}settings are not kept in sections. Remove the heading [{key}].")
         if canonical(key) in layer:
             raise ArcadeError(f"{place}{canonical(key)} is set twice.")
         layer[canonical(key)] = Given(value, place)
@@ -102,6 +100,8 @@ def checked(*layers: Layer) -> Settings:
             merged = {name: given for name, given in merged.items() if name not in BUDGETS}
         merged |= layer
     for name, given in merged.items():
+        if isinstance(given.value, dict):
+            raise ArcadeError(f"{given.place}settings are not kept in sections. Remove the heading [{name}].")
         if name not in Settings.model_fields:
             raise ArcadeError(f"{given.place}{unknown('setting', name, Settings.model_fields)}")
     try:

@@ -25,7 +25,7 @@ def choose_device(asked: str) -> torch.device:
 
 
 def use_bfloat16(asked: str, device: torch.device) -> bool:
-    """It is several times slower where the hardware only emulates it, and too little work to pay on a GPU."""
+    """It is several times slower where the hardware only emulates it. A GPU is quick enough without."""
     if asked != "auto":
         return asked == "bfloat16"
     return (
@@ -40,8 +40,8 @@ def check_memory(replay_bytes: int, device: torch.device) -> None:
     free = torch.cuda.mem_get_info()[0] if device.type == "cuda" else free_memory()
     if replay_bytes > 0.9 * free:
         raise ArcadeError(
-            f"The replay needs {replay_bytes / 1e9:,.1f} GB of {device.type} memory, but {free / 1e9:,.1f} GB "
-            "is free. Lower replay_size."
+            f"The replay needs {replay_bytes / 1e9:,.1f} GB of {device.type} memory, but "
+            f"{free / 1e9:,.1f} GB is free. Lower replay_size."
         )
 
 

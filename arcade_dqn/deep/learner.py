@@ -51,7 +51,7 @@ class Learner:
         outputs = self._forward(online, batch.state)
 
         with torch.no_grad():
-            q = online.q_values(outputs)
+            q = online.q_values(outputs.detach())
             next_q = online.q_values(self._forward(self.target, batch.next_state))
             chooser = online.q_values(self._forward(online, batch.next_state)) if settings.double else next_q
             targets = losses.bellman_target(batch.returns, batch.discounts, next_q, chooser)

@@ -24,14 +24,13 @@ class BandFilters(nn.Module):
 
     def __init__(self, row_size: int, rows: int, filters: int) -> None:
         super().__init__()
-        self.row_size = row_size
-        self.filters = nn.Linear(row_size * rows, filters)
+        self.filters = nn.Conv2d(row_size, filters, kernel_size=(1, rows))
 
     def forward(self, frames: Tensor) -> Tensor:
-        row_by_row = frames.transpose(1, 2).flatten(1)
-        bands = row_by_row.unfold(1, self.filters.in_features, self.row_size)
-        # One flat matrix product is much faster on a CPU than a batch of small ones.
-        return self.filters(bands.flatten(0, 1)).relu().unflatten(0, bands.shape[:2]).sum(1)
+        rows = frames.transpose(1, 2).flatten(2)  # batch, row, all frames' pixels in that row
+        # Laid out as one channels-last image with a line for each state, which CPUs convolve fastest.
+        responses = self.filters(rows.unsqueeze(0).permute(0, 3, 1, 2))
+        return responses.permute(0, 2, 3, 1).squeeze(0).relu().sum(1)
 
 
 class QNetwork(nn.Module):

@@ -91,9 +91,8 @@ class GymSolo(Show):
             raise ArcadeError(f"{env} can't be shown: it draws no pictures.")
         self.frames_a_second = self._env.metadata.get("render_fps", 30)
         self.aspect = self.now.screen.shape[1] / self.now.screen.shape[0]
-        self.action_names = [
-            f"move {n}" for n in range(self._env.action_space.start + self._env.action_space.n)
-        ]
+        actions: Any = self._env.action_space
+        self.action_names = [f"move {n}" for n in range(actions.start + actions.n)]
 
     def _begin(self) -> np.ndarray:
         self._observation, _ = self._env.reset(seed=int(self._rng.integers(2**31)))

@@ -97,7 +97,7 @@ class _Gif:
         rows = np.arange(self._video.height) * screen.shape[0] // self._video.height
         columns = np.arange(self._video.width) * screen.shape[1] // self._video.width
         picture = self._indices(screen).take(columns, 1).take(rows, 0)
-        frame = av.VideoFrame.from_ndarray((picture, self._palette), format="pal8")
+        frame = av.VideoFrame.from_ndarray((picture, self._palette), format="pal8")  # type: ignore[arg-type]
         frame.pts = number
         self._container.mux(self._video.encode(frame))
 

@@ -48,7 +48,7 @@ class Checkpoints:
 
     def load(self) -> tuple[dict[str, Any] | None, list[Path]]:
         """The newest whole state, or None if none was ever saved, and the damaged files passed over."""
-        damaged = []
+        damaged: list[Path] = []
         for path in self._newest_first():
             try:
                 return _read(path), damaged

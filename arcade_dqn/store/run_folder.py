@@ -16,7 +16,7 @@ from arcade_dqn import paths
 from arcade_dqn.config.resolve import Layer, checked, read_settings_file
 from arcade_dqn.config.settings import Settings
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.store import metrics
+from arcade_dqn.store.metrics import Status, last_status
 from arcade_dqn.store.checkpoints import Checkpoints
 from arcade_dqn.store.files import FORMAT, PARTIAL, check_format, unused_path, write_atomically
 from arcade_dqn.store.model_file import SUFFIX
@@ -98,8 +98,8 @@ class RunFolder:
         self.metrics.touch()
         write_atomically(self.config, tomli_w.dumps({"format": FORMAT} | settings.model_dump()).encode())
 
-    def status(self) -> metrics.Status | None:
-        return metrics.last_status(self.metrics)
+    def status(self) -> Status | None:
+        return last_status(self.metrics)
 
     def check_is_free(self) -> None:
         """A run never writes into a folder that holds something else."""
@@ -126,7 +126,8 @@ class RunFolder:
             wait = status.time + TAKE_OVER_SECONDS - time.time()
             if 0 < wait < 2 * TAKE_OVER_SECONDS:
                 raise ArcadeError(
-                    f"A trainer on {status.host} is writing {self.path}. If it has died, try again in {wait:.0f} s."
+                    f"A trainer on {status.host} is writing {self.path}. "
+                    f"If it has died, try again in {wait:.0f} s."
                 )
         try:
             lock = FileLock(self.path / _LOCK).acquire(timeout=0)

@@ -49,7 +49,8 @@ def train(
     request = make_request({"preset": preset} | settings, config, out, resume)
     if request.run and request.is_spent():
         _say(
-            f"{request.run.path} has used its budget. To go on, give a larger total by --minutes, --steps or --episodes."
+            f"{request.run.path} has used its budget. "
+            "To go on, give a larger total by --minutes, --steps or --episodes."
         )
         return request.run.path
     if request.settings.tensorboard:
@@ -64,7 +65,8 @@ def train(
                 trainer.listeners.append(display)
                 status = trainer.train()
     _say(
-        f"{status.state.capitalize()} after {status.step:,} steps and {status.seconds:.0f} s. Saved in {trainer.run.path}"
+        f"{status.state.capitalize()} after {status.step:,} steps and {status.seconds:.0f} s. "
+        f"Saved in {trainer.run.path}"
     )
     return trainer.run.path
 
@@ -107,10 +109,8 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     stack.enter_context(run.locked())
     if not request.resumed:
         run.check_is_free()
-    precision = "bfloat16" if learner.bfloat16 else "float32"
-    _say(
-        f"Training {settings.env} ({settings.preset}) on {learner.device.type} in {precision}, into {run.path}"
-    )
+    hardware = f"{learner.device.type} in {'bfloat16' if learner.bfloat16 else 'float32'}"
+    _say(f"Training {settings.env} ({settings.preset}) on {hardware}, into {run.path}")
     loop = Loop(settings, pool, learner, Rivals(settings, run))
     return Trainer(run, loop, Snapshots(run, settings, spaces), started)
 
@@ -118,6 +118,9 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
 def _begin_or_resume(trainer: Trainer, request: Request) -> None:
     run = trainer.run
     state, damaged = run.checkpoints.load() if request.resumed else (None, [])
+    # The last model is first written after a checkpoint. Without either, under a minute is played anew.
+    if not state and run.last.exists():
+        raise ArcadeError(f"{run.path} has no checkpoint left, so it can't go on. Its models are untouched.")
     run.stop_request.unlink(missing_ok=True)
     for path in damaged:
         trainer.notice = f"The checkpoint {path.name} is damaged, so the run goes on from the one before it."

@@ -75,8 +75,8 @@ def _resumed_settings(run: RunFolder, layers: list[Layer]) -> Settings:
     for name in Settings.model_fields:
         if name not in MAY_CHANGE and getattr(settings, name) != getattr(before, name):
             raise ArcadeError(
-                f"{run.path} was started with {name} = {getattr(before, name)}, and a resumed run keeps that. "
-                f"Only {', '.join(MAY_CHANGE)} can change."
+                f"{run.path} was started with {name} = {getattr(before, name)}, and a resumed run "
+                f"keeps that. Only {', '.join(MAY_CHANGE)} can change."
             )
     find_env(settings.env)
     return settings

@@ -79,7 +79,7 @@ class Trainer:
         steps = self.loop.advance(self.epsilon, schedules.learning_rate(self.settings, progress))
         for number, score, length in self.scoreboard.record(steps):
             if number <= (self.settings.episodes or math.inf):
-                now = {
+                now: dict[str, Any] = {
                     "step": self.loop.step,
                     "seconds": round(self.seconds, 2),
                     "epsilon": round(self.epsilon, 4),
@@ -161,7 +161,7 @@ class Trainer:
 
     def _checkpoint(self) -> None:
         self._report("running")
-        self.snapshots.save_last(*self._model())
+        model = self._model()
         state = {
             "seconds": self.seconds,
             "explored": self._explored,
@@ -172,6 +172,7 @@ class Trainer:
             "metrics": np.fromfile(self.run.metrics, np.uint8),
         }
         self.run.checkpoints.save(self.loop.step, state)
+        self.snapshots.save_last(*model)
 
     def restore(self, state: dict[str, Any]) -> None:
         self._clock_zero -= state["seconds"]

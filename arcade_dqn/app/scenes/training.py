@@ -84,7 +84,10 @@ class TrainingSetupScene(Scene):
     def draw(self, painter: Painter) -> None:
         super().draw(painter)
         painter.paragraph(presets()[self.preset.value], FRect(204, 106, 296, 24))
-        note = "It starts knowing nothing, and learns from the game and its score alone. You can leave the screen, or stop, at any time."
+        note = (
+            "It starts knowing nothing, and learns from the game and its score alone. "
+            "You can leave the screen, or stop, at any time."
+        )
         painter.paragraph(note, FRect(204, 260, 296, 48))
 
 

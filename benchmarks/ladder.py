@@ -1,0 +1,60 @@
+"""A round robin of the levels, with ratings on the Elo scale fitted to the points that they win."""
+
+import argparse
+import itertools
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+
+import arcade_dqn
+from arcade_dqn.deep.hardware import computing_with
+from arcade_dqn.play.levels import LEVELS
+from arcade_dqn.play.match import Match
+from arcade_dqn.play.seat import Seat
+
+
+def play(model: str, lags: tuple[int, int], points: int) -> tuple[float, float]:
+    """The points of each, who change sides half way."""
+    agent = arcade_dqn.load_agent(model)
+    totals = [0.0, 0.0]
+    with computing_with(threads=1):
+        for right, left in ((0, 1), (1, 0)):
+            match = Match(Seat("", agent, lag=lags[right]), Seat("", agent, lag=lags[left]), seed=right)
+            match.can_rewind = False
+            while (needed := points // 2 * (right + 1) - sum(totals)) > 0:
+                match.restart()
+                while not match.now.over and match.now.left + match.now.right < needed:
+                    match.advance({})
+                totals[right] += match.now.right
+                totals[left] += match.now.left
+    return totals[0], totals[1]
+
+
+def ratings(wins: np.ndarray) -> np.ndarray:
+    """Bradley-Terry strengths, where wins[a, b] is how many points a won from b."""
+    wins = wins + 0.25 * (1 - np.eye(len(wins)))  # so that a whitewash stays finite
+    strength = np.ones(len(wins))
+    for _ in range(2000):
+        strength = wins.sum(1) / ((wins + wins.T) / np.add.outer(strength, strength)).sum(1)
+    return 400 * np.log10(strength / strength[0])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="champion")
+    parser.add_argument("--points", type=int, default=100, help="for each pair")
+    parser.add_argument("--lags", type=int, nargs="+", default=[level.lag for level in LEVELS])
+    options = parser.parse_args()
+    lags = options.lags
+    wins = np.zeros((len(lags), len(lags)))
+    with ProcessPoolExecutor() as processes:
+        pairs = list(itertools.combinations(range(len(lags)), 2))[::-1]  # the longest first
+        games = [processes.submit(play, options.model, (lags[a], lags[b]), options.points) for a, b in pairs]
+        for (a, b), game in zip(pairs, games, strict=True):
+            wins[a, b], wins[b, a] = game.result()
+    for lag, row, rating in zip(lags, wins, ratings(wins), strict=True):
+        print(f"lag {lag:3}  points won {row.astype(int)}  rating {rating:5.0f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""A model against scripted people whom it never met in training.
+
+The sparring partners of self-play chase a goal at a fixed speed. These share no code with them. They
+glance at the ball, flying it forward in their heads, then make one smooth reach with the mouse. Whether
+they miss a ball is settled by lot.
+"""
+
+import argparse
+import random
+from collections import deque
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
+
+import arcade_dqn
+from arcade_dqn.deep.hardware import computing_with
+from arcade_dqn.play.controls import Controls
+from arcade_dqn.play.match import Match
+from arcade_dqn.play.seat import Seat
+
+REACH_FRAMES = 14
+ROW_OF_BALL = (
+    -13
+)  # from the cartridge's y to the screen row of the ball's middle, as the left paddle meets it
+
+
+class Temper(NamedTuple):
+    lag: int  # frames
+    misses: float
+    aims: tuple[float, float]  # how far from the paddle's middle it meets the ball, in pixels
+
+
+PEOPLE = {"idle": None, "casual": Temper(18, 1 / 6, (0, 4.5)), "sharp": Temper(9, 1 / 25, (6, 7.5))}
+
+
+class Stranger:
+    def __init__(self, temper: Temper, seed: int) -> None:
+        self._temper, self._random = temper, random.Random(seed)
+        self._sights: deque[tuple[int, int] | None] = deque([None] * (temper.lag + 1), temper.lag + 1)
+        self._from = self._to = self._row = 110.0
+        self._reached = REACH_FRAMES
+        self._offset: float | None = None
+        self.balls = 0
+
+    def controls(self, ball: tuple[int, int] | None) -> Controls:
+        earlier = self._sights[0]
+        self._sights.append(ball)
+        sight = self._sights[0]
+        if not (earlier and sight and sight[0] < earlier[0]):
+            self._offset = None
+        elif self._reached >= REACH_FRAMES and sight[0] > 69:
+            self._glance(sight, climb=sight[1] - earlier[1])
+        self._reached += 1
+        done = min(1.0, self._reached / REACH_FRAMES)
+        self._row = self._from + (self._to - self._from) * done**3 * (10 - 15 * done + 6 * done**2)
+        return Controls(pointer=self._row)
+
+    def _glance(self, ball: tuple[int, int], climb: int) -> None:
+        y = ball[1]
+        for _ in range(ball[0] - 69):
+            y += climb
+            climb = abs(climb) if y <= 47 else -abs(climb) if y >= 203 else climb
+        if self._offset is None:
+            self.balls += 1
+            self._offset = self._random.choice((-1, 1)) * self._random.uniform(*self._temper.aims)
+            if (
+                self._random.random() < self._temper.misses
+            ):  # toward the middle, where no wall stops the paddle
+                self._offset = self._random.uniform(15, 28) * (1 if y < 125 else -1)
+        self._from, self._to, self._reached = self._row, y + ROW_OF_BALL + self._offset, 0
+
+
+def contest(model: str, name: str, points: int, lag: int = 0) -> str:
+    match = Match(
+        Seat("", arcade_dqn.load_agent(model), lag=lag), Seat("", person_plays=True), points=7, seed=0
+    )
+    match.can_rewind = False
+    temper, resting = PEOPLE[name], random.Random(0)
+    stranger = Stranger(temper, seed=0) if temper else None
+    won = lost = 0.0
+    with computing_with(threads=1):
+        while won + lost < points:
+            match.restart()
+            idle = Controls(pointer=resting.uniform(42, 186) if won + lost else None)
+            for _ in range(108_000):
+                match.advance({"left": stranger.controls(match.pong.ball()) if stranger else idle})
+                if match.now.over:
+                    break
+            won, lost = won + match.now.right, lost + match.now.left
+    missed = f"; it missed one ball in {stranger.balls / max(won, 1):.1f}" if stranger else ""
+    return f"{name}: the model won {won:.0f} of {won + lost:.0f} points ({won / (won + lost):.0%}){missed}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?", default="champion")
+    parser.add_argument("--points", type=int, default=100)
+    parser.add_argument("--lag", type=int, default=0, help="the model's handicap, in frames")
+    parser.add_argument("--against", nargs="+", choices=PEOPLE, default=list(PEOPLE)[::-1])
+    options = parser.parse_args()
+    with ProcessPoolExecutor() as processes:
+        contests = [
+            processes.submit(contest, options.model, name, options.points, options.lag)
+            for name in options.against
+        ]
+        for result in contests:
+            print(result.result(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

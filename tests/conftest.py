@@ -1,0 +1,91 @@
+import os
+import subprocess
+import time
+
+import pytest
+from hypothesis import settings
+
+import arcade_dqn
+from arcade_dqn.cli.main import main
+from arcade_dqn.paths import own_command
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
+
+# A Pong run that takes a second or two.
+TINY = {
+    "games": 4,
+    "hidden": "16",
+    "band_filters": 4,
+    "batch_size": 16,
+    "warmup_steps": 100,
+    "replay_size": 1000,
+    "max_episode_steps": 100,
+    "snapshots": 3,
+    "workers": 0,
+    "device": "cpu",
+}
+TINY_FLAGS = [f"--{name.replace('_', '-')}={value}" for name, value in TINY.items()]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the real user's files."""
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    for kind in ("DATA", "CONFIG", "STATE", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    for folder in ("Desktop", "Videos"):
+        monkeypatch.setenv(f"XDG_{folder.upper()}_DIR", str(home / folder))
+    return home
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tmp_path_factory):
+    """Shared, so copy it before changing it."""
+    return arcade_dqn.train(out=tmp_path_factory.mktemp("shared") / "tiny", steps=1200, **TINY)
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Runs a command that must fail plainly, and returns its message."""
+
+    def run(*arguments):
+        code, out, err = cli(*arguments)
+        assert code == 2 and not out and 1 <= len(err.splitlines()) <= 2, err
+        return err
+
+    return run
+
+
+@pytest.fixture
+def spawn():
+    started = []
+
+    def start(*arguments, **options):
+        command = [*own_command(), *map(str, arguments)]
+        started.append(subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def wait_until(condition, seconds=120, meanwhile=lambda: time.sleep(0.02)):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        meanwhile()

@@ -1,0 +1,135 @@
+import numpy as np
+import pytest
+import torch
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.utils._python_dispatch import TorchDispatchMode
+
+import arcade_dqn
+from arcade_dqn.config.resolve import as_layer, resolve
+from arcade_dqn.config.settings import Settings
+from arcade_dqn.deep.hardware import computing_with
+from arcade_dqn.deep.learner import Learner
+from arcade_dqn.deep.network import BandFilters
+from arcade_dqn.envs.catalog import Spaces
+from arcade_dqn.envs.game_group import Steps
+
+DEVICES = [
+    "cpu",
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
+]
+PLACES = np.eye(4, dtype=np.uint8).reshape(4, 2, 2)
+
+
+def learner_in_a_corridor(settings):
+    """Four places. Action 1 moves on, and pays 1 on reaching the last; action 0 gives up, for nothing."""
+    learner = Learner(settings, Spaces((2, 2), "uint8", (0, 1)))
+    rng, place, over = np.random.default_rng(0), 0, True
+    for _ in range(600):
+        action, restarted = int(rng.random() < 0.9), over
+        place = 0 if restarted else place + action
+        over = not restarted and (place == 3 or action == 0)
+        outcome = ([PLACES[place]], [float(place == 3)], [over], [over], [restarted])
+        learner.replay.add(np.array([action]), Steps(*map(np.array, outcome)))
+    return learner
+
+
+def corridor_settings(**changes):
+    plain = {"steps": 1, "stack": 1, "hidden": "32", "gamma": 0.8, "learning_rate": 0.01, "target_every": 20}
+    return Settings(**plain | {"replay_size": 1000, "batch_size": 64, "device": "cpu"} | changes)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(
+    "variant",
+    [
+        {},
+        {"double": True},
+        {"dueling": True, "layer_norm": True},
+        {"n_step": 2},
+        {"priority_exponent": 0.6},
+        {"value_bins": 31, "value_range": 1.2},
+        {"action_gap": 0.5},
+        {"target_every": 1, "target_tau": 0.05},
+        {"optimizer": "rmsprop", "loss": "squared", "learning_rate": 0.002},
+        {"conv": "8x1s1"},
+        {"band_filters": 4, "band_rows": 1},
+        {"precision": "bfloat16"},
+    ],
+    ids=lambda variant: "+".join(variant) or "plain",
+)
+def test_each_variant_learns_the_true_values(variant, device):
+    learner = learner_in_a_corridor(corridor_settings(**variant, device=device))
+    with computing_with(threads=1):
+        for update in range(400):
+            learner.learning_rate.fill_(learner.settings.learning_rate * min(1, 2 - update / 200))
+            learner.update()
+    q = learner.policy.q_values(PLACES[:3, None], np.zeros((3, 0), np.int64))
+    going_on = np.array([0.64, 0.8, 1])
+    assert q[:, 1] == pytest.approx(going_on, abs=0.1 if "n_step" in variant else 0.04)
+    # Advantage learning widens the gap by 1 / (1 - action_gap).
+    assert q[:, 0] == pytest.approx(-going_on if "action_gap" in variant else 0, abs=0.06)
+
+
+def test_the_target_network_stands_still_between_copies():
+    learner = learner_in_a_corridor(corridor_settings(target_every=3))
+    first = learner.target.head.weight.clone()
+    learner.update(), learner.update()
+    assert torch.equal(learner.target.head.weight, first)
+    learner.update()
+    assert torch.equal(learner.target.head.weight, learner.online.head.weight)
+
+
+def test_band_filters_see_the_same_at_any_height():
+    bands, frames = BandFilters(row_size=6, rows=3, filters=5), torch.zeros(1, 2, 12, 3)
+    frames[:, :, 3:5] = torch.rand(2, 2, 3)
+    assert torch.allclose(bands(frames), bands(frames.roll(4, dims=2)), atol=1e-6)
+    assert not torch.allclose(bands(frames), bands(frames.roll(1, dims=3)), atol=1e-3)
+
+
+def pong_like_learner():
+    shape = {"games": 1, "stack": 1, "band_rows": 1, "hidden": "16", "double": True, "replay_size": 1000}
+    return learner_in_a_corridor(resolve(as_layer(shape | {"device": "cpu", "precision": "float32"})))
+
+
+def test_an_update_never_asks_the_device_for_a_number():
+    """On a GPU these would stall the update, and break the capture of its graph."""
+    learner, used = pong_like_learner(), set()
+
+    class Spy(TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+            used.add(function.overloadpacket.__name__)
+            return function(*args, **kwargs or {})
+
+    learner.update()
+    with Spy():
+        learner.update()
+    assert "_fused_adamw_" in used
+    assert not used & {"_local_scalar_dense", "nonzero", "masked_select", "lift_fresh", "equal"}
+
+
+def test_a_recorded_update_replays_like_the_real_one():
+    """A CUDA graph repeats the recorded operations and none of the Python. So does this trace."""
+    weights = []
+    for recorded in (False, True):
+        learner = pong_like_learner()
+        learner._learn()
+        if recorded:
+            update = make_fx(lambda learner=learner: learner._learn())()
+        else:
+            (update := learner._learn)()
+        for rate in (0.01, 0.002, 0.005):
+            learner.learning_rate.fill_(rate)
+            learner.target.head.bias.add_(torch.linspace(0, 1, len(learner.target.head.bias)))
+            learner.replay.add(np.array([1]), Steps(PLACES[1:2], np.ones(1), *np.zeros((3, 1), bool)))
+            with torch.set_grad_enabled(not recorded):
+                update()
+        weights.append(learner.online.head.weight.detach())
+    assert torch.allclose(*weights, atol=1e-6)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_whole_trainer_learns_cartpole(tmp_path, device):
+    run = arcade_dqn.train(
+        env="cartpole", steps=30_000, out=tmp_path / "run", device=device, precision="float32"
+    )
+    assert arcade_dqn.evaluate(run, episodes=10).mean > 150  # at random it is about 22

@@ -1,0 +1,132 @@
+import gymnasium
+import numpy as np
+import pytest
+
+import arcade_dqn
+from arcade_dqn.deep.hardware import computing_with
+from arcade_dqn.play.controls import Controls, Hand
+from arcade_dqn.play.levels import LEVELS
+from arcade_dqn.play.match import Match
+from arcade_dqn.play.saliency import SaliencyOverlay
+from arcade_dqn.play.seat import Seat
+from arcade_dqn.play.solo import show_of
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with computing_with(threads=1):
+        yield
+
+
+@pytest.fixture(scope="module")
+def champion():
+    return arcade_dqn.load_agent("champion")
+
+
+def played_out(match):
+    for _ in range(60_000):
+        match.advance({})
+        if match.now.over:
+            return match.now.left, match.now.right
+    raise AssertionError("the match never ended")
+
+
+def test_the_bundled_model_beats_the_console_in_the_stock_game():
+    agent = arcade_dqn.load_agent("pong")
+    env = gymnasium.make("ALE/Pong-v5", frameskip=1)
+    (observation, _), score, over = env.reset(seed=0), 0, False
+    while not over:
+        action = agent.act(observation)
+        assert type(action) is int
+        observation, reward, over, *_ = env.step(action)
+        score += reward
+    assert score >= 14
+
+
+def test_a_wrong_observation_is_named(champion):
+    with pytest.raises(arcade_dqn.ArcadeError, match="210x160 RGB"):
+        champion.clone().act(np.zeros((84, 84)))
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_champion_beats_the_easiest_level_from_either_side(champion, side):
+    seats = [Seat("", champion), Seat("", champion, lag=LEVELS[0].lag)]
+    left, right = played_out(Match(*(seats if side == "right" else seats[::-1]), points=5, seed=0))
+    assert (left > right) == (side == "left")
+
+
+def test_the_champion_beats_an_idle_paddle(champion):
+    left, right = played_out(Match(Seat("", champion), Seat("", person_plays=True), points=5, seed=0))
+    assert right == 5 and left <= 1
+
+
+def test_a_slow_level_sees_the_ball_late_and_its_own_paddle_now():
+    seat = Seat("", lag=3)
+    for frame in range(10):
+        seen = seat.perceived(np.full((210, 160, 3), frame, np.uint8))
+    assert (seen[100, 80, 0], seen[100, 141, 0]) == (6, 9)
+
+
+def test_after_a_rewind_the_same_game_plays_again(champion):
+    match, screens = Match(Seat("", champion, lag=5), seed=0), []
+    for _ in range(700):
+        match.advance({})
+        screens.append(match.now)
+    assert sum(iter(match.rewind, False)) == 600 and match.was_rewound
+    for moment in screens[100:]:
+        match.advance({})
+        assert np.array_equal(match.now.screen, moment.screen) and match.now[1:] == moment[1:]
+
+
+def test_the_agent_keeps_watching_while_a_person_plays(champion):
+    seat = Seat("", champion, person_plays=True)
+    match = Match(seat, seed=0)
+    for _ in range(100):
+        match.advance({"right": Controls(y=0.1)})
+    shown = match.now.screen
+    seat.person_plays = False
+    match.advance({})
+    fresh = Seat("", champion).agent
+    fresh.act(shown)
+    assert np.array_equal(seat.agent.history.frames[0, -1], fresh.history.frames[0, -1])
+    assert len({frame.tobytes() for frame in seat.agent.history.frames[0]}) == 4
+
+
+def test_the_paddle_is_drawn_under_the_pointer_on_the_next_frame():
+    match = Match(Seat("", person_plays=True), Seat("", person_plays=True), seed=0)
+    for row in (120, 100, 85, 70, 90):
+        match.advance({"left": Controls(pointer=row), "right": Controls(pointer=row)})
+        for column, colour in ((17, (213, 130, 74)), (141, (92, 186, 92))):
+            rows = 34 + np.flatnonzero((match.now.screen[34:194, column] == colour).all(1))
+            assert rows.mean() == pytest.approx(row, abs=2)
+
+
+def test_a_held_key_speeds_up_and_a_released_one_stops_dead():
+    hand = Hand()
+    moves = [hand.move(Controls(y=y), 0).position for y in (1, 1, 1, 0, -1)]
+    assert 0 < moves[0] < moves[1] < moves[2] and moves[3:] == [0, -moves[0]]
+
+
+def test_saliency_lights_up_only_around_what_is_on_the_court(champion):
+    match = Match(Seat("", champion), seed=0)
+    while not (match.pong.ball() and match.pong.ball()[0] > 165):
+        match.advance({})
+    heat = match.featured.agent.saliency()
+    assert heat.max() == 1 and not heat[:34].any() and not heat[:, 55:65].any()
+    assert heat[match.pong.ball()[1] - 13, match.pong.ball()[0] - 50] > 0.1
+    lit = SaliencyOverlay()(match)
+    assert lit[np.unravel_index(heat.argmax(), heat.shape)][2] > 190 > lit[120, 60, 2]
+
+
+@pytest.mark.parametrize(
+    "game",
+    [{"env": "breakout"}, {"env": "breakout", "observation": "ram", "conv": ""}, {"env": "CartPole-v1"}],
+)
+def test_other_games_train_and_can_be_shown(tmp_path, game):
+    run = arcade_dqn.train(
+        out=tmp_path / "run", steps=400, games=2, warmup_steps=0, replay_size=1000, workers=0, **game
+    )
+    show = show_of(arcade_dqn.load_agent(run), "", seed=0)
+    for _ in range(5):
+        show.advance({})
+    assert show.now.screen.ndim == 3 and len(show.now.estimates) == 5

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arcade_dqn.config.settings import Settings
+from arcade_dqn.deep.priorities import Priorities
+from arcade_dqn.deep.replay import Replay
+from arcade_dqn.envs.catalog import Spaces
+from arcade_dqn.envs.game_group import Steps
+from arcade_dqn.envs.history import History
+
+CPU = torch.device("cpu")
+NUMBERED = Spaces((2,), "float32", (0, 1, 2))  # each frame is its own (time, game)
+
+
+def random_play(settings, length, seed):
+    """Fills a replay, and keeps beside it all that happened, in the plainest way."""
+    rng, games = np.random.default_rng(seed), settings.games
+    replay, log = Replay(settings, NUMBERED, CPU), []
+    over = np.ones(games, bool)
+    for now in range(length):
+        restarted, actions = over, rng.integers(3, size=games)
+        over = (rng.random(games) < 0.15) & ~restarted
+        terminal = (rng.random(games) < 0.25) & ~restarted
+        frames = np.array([[now, game] for game in range(games)], np.float32)
+        steps = Steps(frames, rng.integers(-3, 4, games) * ~restarted * 1.0, terminal, over, restarted)
+        if now == 0:
+            history = History(settings, frames)
+        history.push(actions, frames, restarted)
+        replay.add(actions, steps)
+        log.append((actions, steps, history.frames, history.actions))
+    return replay, log
+
+
+@given(
+    games=st.integers(1, 3),
+    n_step=st.integers(1, 4),
+    stack=st.integers(1, 4),
+    past_actions=st.integers(0, 5),
+    length=st.integers(12, 150),
+    clip_rewards=st.booleans(),
+    seed=st.integers(0, 99),
+)
+def test_every_transition_is_what_the_agent_lived(length, seed, **shape):
+    settings = Settings(steps=1, gamma=0.5, batch_size=30, replay_size=110, **shape)
+    replay, log = random_play(settings, length, seed)
+    torch.manual_seed(seed)
+    batch = replay.sample()
+    for row in range(settings.batch_size):
+        start, game = map(int, batch.state.frames[row, -1])
+        assert not log[start][1].over[game], "no transition crosses a reset"
+        assert batch.actions[row] == log[start + 1][0][game]
+        total, discount = 0.0, 1.0
+        for end in range(start + 1, start + settings.n_step + 1):
+            steps = log[end][1]
+            total += discount * (
+                np.sign(steps.rewards[game]) if settings.clip_rewards else steps.rewards[game]
+            )
+            discount *= 0 if steps.terminal[game] else 0.5
+            if steps.over[game]:  # a time limit bootstraps from the true last frame
+                break
+        assert (batch.returns[row], batch.discounts[row]) == (total, discount)
+        for state, when in ((batch.state, start), (batch.next_state, end)):
+            assert np.array_equal(state.frames[row], log[when][2][game])
+            assert np.array_equal(state.past_actions[row], log[when][3][game])
+
+
+@given(st.dictionaries(st.integers(0, 499), st.floats(0.01, 10), min_size=1, max_size=20))
+def test_draws_follow_the_priorities(chosen):
+    priorities = Priorities(500, CPU)
+    priorities.values[list(chosen)] = torch.tensor(list(chosen.values()))
+    counts = torch.bincount(priorities.draw(5000), minlength=len(priorities.values))
+    assert counts[priorities.values == 0].sum() == 0
+    assert (counts - 5000 * priorities.values / priorities.values.sum()).abs().max() <= 2
+
+
+def test_a_large_error_is_drawn_more_and_weighs_less():
+    settings = Settings(steps=1, priority_exponent=1, weight_exponent=1, batch_size=200, replay_size=300)
+    replay, _ = random_play(settings, 40, seed=0)
+    slot, usable = replay.sample().slots[:1], (replay.priorities.values > 0).sum()
+    replay.reprioritise(slot, torch.tensor([-8.99]))
+    batch = replay.sample()
+    favoured = batch.slots == slot
+    assert favoured.sum() == pytest.approx(200 * 9 / (usable + 8), abs=2)
+    assert batch.weights[~favoured][0] / batch.weights[favoured][0] == pytest.approx(9)
+
+
+def test_a_frame_is_stored_once_as_bytes():
+    settings, spaces = Settings(steps=1, replay_size=1000), Spaces((84, 84), "uint8", (0, 1))
+    replay = Replay(settings, spaces, CPU)
+    held = sum(value.nbytes for value in vars(replay).values() if isinstance(value, torch.Tensor))
+    assert 1000 * 84 * 84 < held <= Replay.bytes_needed(settings, spaces) < 1000 * 7100

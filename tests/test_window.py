@@ -1,0 +1,359 @@
+"""The real window, driven by the events that a keyboard, a mouse and a gamepad send."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import av
+import pygame
+import pytest
+from conftest import TINY, TINY_FLAGS, wait_until
+
+from arcade_dqn import paths
+from arcade_dqn.app import game_view
+from arcade_dqn.app.chart import round_ticks
+from arcade_dqn.app.scenes.game import GameScene
+from arcade_dqn.app.scenes.loading import start_match
+from arcade_dqn.app.scenes.menu import MenuScene
+from arcade_dqn.app.scenes.models import ModelsScene
+from arcade_dqn.app.scenes.quitting import QuitDialog
+from arcade_dqn.app.scenes.training import TrainingScene, start_training
+from arcade_dqn.app.start import window_on_menu
+from arcade_dqn.config.resolve import as_layer, resolve
+from arcade_dqn.play.levels import LEVELS
+from arcade_dqn.store import library
+from arcade_dqn.store.run_folder import RunFolder
+
+
+class User:
+    def __init__(self):
+        self.window = window_on_menu()
+        self.window.frame.size = (640, 360)
+        self.wait(2)
+
+    @property
+    def scene(self):
+        return self.window.scenes[-1]
+
+    def wait(self, frames):
+        for _ in range(frames):
+            self.window.tick()
+
+    def wait_for(self, condition):
+        wait_until(condition, meanwhile=lambda: (self.window.tick(), time.sleep(0.005)))
+
+    def wait_for_game(self):
+        self.wait_for(lambda: isinstance(self.scene, GameScene))
+        return self.scene.show
+
+    def send(self, kind, **details):
+        pygame.event.post(pygame.Event(kind, details))
+
+    def key(self, name, down):
+        code = getattr(pygame, f"K_{name}", None) or getattr(pygame, f"K_{name.upper()}")
+        kind = pygame.KEYDOWN if down else pygame.KEYUP
+        self.send(kind, key=code, scancode=getattr(pygame, f"KSCAN_{name.upper()}"), mod=0)
+
+    def press(self, *names, frames=1):
+        for name in names:
+            self.key(name, down=True)
+            self.wait(frames)
+            self.key(name, down=False)
+
+    def point(self, x, y):
+        self.send(pygame.MOUSEMOTION, pos=self.window.painter.to_window(x, y))
+
+    def point_at_row(self, row):
+        self.point(100, game_view.COURT.y + row / 210 * game_view.COURT.h)
+
+    def click(self, target):
+        if isinstance(target, str):
+            target = next(w for w in self.scene.form.widgets if getattr(w, "label", "") == target).box.center
+        for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            self.send(kind, pos=self.window.painter.to_window(*target), button=1)
+        self.wait(1)
+
+
+@pytest.fixture
+def open_app():
+    users = []
+    yield lambda: users.append(User()) or users[-1]
+    for user in users:
+        for job in user.window.jobs:
+            job._process.kill()
+            job._process.wait()
+    users[-1].window.shut_down()
+
+
+@pytest.fixture
+def user(open_app):
+    return open_app()
+
+
+def test_watch_take_over_hand_back_train_and_watch_the_result(user):
+    user.press("down", "return")
+    match = user.wait_for_game()
+    user.wait(130)
+    court = user.window.painter.to_window(*game_view.COURT.move(-190, 0).center)
+    assert user.window.painter.surface.get_at(court)[:3] == (144, 72, 17)
+
+    before = match.pong.paddle("right")
+    user.press("space")
+    user.wait(10)
+    assert match.seats["right"].person_plays and abs(match.pong.paddle("right") - before) <= 12
+    user.point_at_row(110)
+    user.wait(6)
+    user.press("w", frames=8)
+    user.wait(1)
+    stopped_at = match.pong.paddle("right")
+    user.wait(10)
+    assert match.pong.paddle("right") == stopped_at == pytest.approx(117 - 27, abs=2)
+    user.press("space")
+    assert not match.seats["right"].person_plays and abs(match.pong.paddle("right") - stopped_at) <= 3
+    user.wait_for(lambda: match.now.right >= 2)
+
+    user.press("escape", "down", "return", "return")
+    training = user.scene
+    user.wait_for(
+        lambda: training.status and training.status.points_won is not None and training.preview.show
+    )
+    user.press("escape")
+    assert isinstance(user.scene, MenuScene) and training.job.running
+    user.press("return")
+    assert user.scene.run == training.run
+    user.press("return")
+    user.wait_for(lambda: not user.scene.going)
+    assert user.scene.status.state == "stopped" and len(user.scene.curves.points_won("seconds")[0])
+    user.press("return")
+    result = user.wait_for_game()
+    user.wait(20)
+    assert result.featured.name == training.run.name and len(result.now.estimates) >= 20
+
+
+def test_a_whole_match_by_mouse_in_which_both_sides_score_and_serve(user):
+    user.click("PLAY")
+    user.click(user.scene.form.focus.box.center)
+    match, received, waiting = user.wait_for_game(), set(), True
+    assert user.scene.level == LEVELS[0] and user.scene.countdown
+    for _ in range(15_000):
+        ball = match.pong.ball()
+        if ball:  # the first point is given away; then it returns the ball with the paddle's edge
+            user.point_at_row(ball[1] - 13 + 7 if match.now.right else 40 if ball[1] > 125 else 190)
+            if waiting and 8 < abs(ball[0] - 127) < 20:
+                received.add("left" if ball[0] < 127 else "right")
+                waiting = False
+        waiting |= ball is None
+        user.window.tick(2)
+        if match.now.over:
+            break
+    assert match.now.left == 5 and match.now.right >= 1 and received == {"left", "right"}
+    assert json.loads(paths.records_file().read_text())["levels"] == {"Rookie": {"won": 1, "lost": 0}}
+    user.click("Next level")
+    assert (match.now.left, match.now.over, match.seats["right"].lag) == (0, False, LEVELS[1].lag)
+
+
+def test_a_rewound_match_is_practice(user):
+    start_match(user.window, library.bundled_model("champion"), LEVELS[-1])
+    match = user.wait_for_game()
+    user.wait(200)
+    frame = match.pong.court.frame
+    user.press("r", frames=30)
+    assert match.pong.court.frame == frame - 30
+    while not match.now.over:
+        user.window.tick(20)
+    assert user.scene.is_practice and not paths.records_file().exists()
+    user.click("Rematch")
+    assert not user.scene.is_practice
+
+
+def test_two_people_a_gamepad_and_interruptions(user):
+    user.click("PLAY")
+    user.click("Two people")
+    match = user.wait_for_game()
+    user.wait(125)
+    user.key("w", down=True)
+    user.key("down", down=True)
+    user.wait(1)
+    assert match.pong.paddle("left") < 109 < match.pong.paddle("right"), "it shows on the next frame"
+
+    user.send(pygame.WINDOWFOCUSLOST)  # with both keys still held
+    user.wait(1)
+    frame, left = match.pong.court.frame, match.pong.paddle("left")
+    user.wait(5)
+    assert user.scene.paused and match.pong.court.frame == frame
+    user.send(pygame.CONTROLLERBUTTONDOWN, instance_id=0, button=pygame.CONTROLLER_BUTTON_START)
+    user.send(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=pygame.CONTROLLER_AXIS_LEFTY, value=3000)
+    user.wait(50)
+    assert match.pong.court.frame > frame and match.pong.paddle("left") == left, "a loose stick moves nothing"
+    user.send(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=pygame.CONTROLLER_AXIS_LEFTY, value=32767)
+    user.wait(5)
+    assert match.pong.paddle("left") > left + 10
+    user.send(pygame.CONTROLLERDEVICEREMOVED, instance_id=0)
+    user.wait(1)
+    assert user.scene.paused
+
+
+def test_pause_step_speed_saliency_and_a_clip(user):
+    user.click("WATCH")
+    match = user.wait_for_game()
+
+    def frames_during(*keys):
+        before = match.pong.court.frame
+        user.press(*keys)
+        user.wait(8)
+        return match.pong.court.frame - before
+
+    assert [frames_during("p"), frames_during("n"), frames_during("p")] == [0, 4, 9]
+    assert frames_during("equals") == 18 and frames_during("minus", "minus") == 1 + 4
+    user.press("equals", "i", "c")
+    user.wait(30)
+    user.press("escape")  # leaving finishes the clip
+    (clip,) = paths.clips_dir().iterdir()
+    with av.open(clip) as video:
+        assert len(list(video.decode(video=0))) == 32
+
+
+def test_two_models_play_each_other(user):
+    user.click("PLAY")
+    user.click("Two models")
+    user.click("START")
+    match = user.wait_for_game()
+    user.wait(100)
+    assert {seat.name for seat in match.seats.values()} == {"pong", "champion"}
+    assert all(seat.agent.history is not None and not seat.person_plays for seat in match.seats.values())
+
+
+def test_dropped_files_and_snapshots(user, tiny_run, tmp_path):
+    (tmp_path / "notes.txt").write_text("no model")
+    user.send(pygame.DROPFILE, file=str(tmp_path / "notes.txt"))
+    user.wait(1)
+    assert isinstance(user.scene, MenuScene) and "not a usable model" in user.window._toast
+    greek = shutil.copy(tiny_run / "last.safetensors", tmp_path / "δικό μου.safetensors")
+    for dropped in (greek, greek, tiny_run, tiny_run):
+        user.send(pygame.DROPFILE, file=str(dropped))
+        user.wait(1)
+    assert [entry.name for entry in user.scene.list.entries] == ["champion", "pong", "δικό μου", "tiny"]
+    user.press("tab", "right")
+    user.click("Watch")
+    assert user.wait_for_game().featured.agent.card.training.step == 0
+    user.press("escape")
+    assert isinstance(user.scene, ModelsScene) and user.scene.entry.name == "tiny"
+
+
+def test_a_run_that_something_else_started_is_found_stopped_and_resumed(user, spawn):
+    trainer = spawn("train", "--headless", "--minutes=5", *TINY_FLAGS, stdout=subprocess.DEVNULL)
+    wait_until(lambda: library.runs() and library.runs()[0].status())
+    user.click("TRAIN")
+    assert isinstance(user.scene, TrainingScene)
+    user.click("Stop")
+    user.wait_for(lambda: trainer.poll() == 0 and not user.scene.going)
+    stopped_at = user.scene.status.step
+    user.click("Resume")
+    user.wait_for(lambda: user.scene.status.step > stopped_at)
+
+    run = user.scene.run
+    user.send(pygame.QUIT)
+    user.wait(1)
+    assert isinstance(user.scene, QuitDialog)
+    user.click("Stop it and quit")
+    user.wait_for(lambda: not user.window.scenes)
+    assert run.status().state == "stopped"
+
+
+def test_a_failing_trainer_says_why(user):
+    settings = resolve(as_layer(TINY | {"replay_size": 10**10}))
+    user.window.push(start_training(user.window, settings, None, resumed=False))
+    user.wait_for(lambda: not user.scene.going)
+    assert user.scene.job.error.startswith("The replay needs") and not list(paths.runs_dir().iterdir())
+
+
+@pytest.mark.parametrize(
+    "content", ["{ oops", "[]", '{"format": 1, "muted": 7, "levels": 7}', '{"format": 9}']
+)
+def test_damaged_user_files_are_left_alone(open_app, content):
+    for path in (paths.preferences_file(), paths.records_file()):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content)
+    user = open_app()
+    user.press("m")
+    user.window.records.change(lambda records: records.levels.clear())
+    assert user.window.speaker.muted and str(paths.records_file()) in user.window._toast
+    assert paths.preferences_file().read_text() == paths.records_file().read_text() == content
+
+
+def test_preferences_are_remembered(open_app):
+    open_app().press("m")
+    assert open_app().window.speaker.muted
+
+
+def test_the_games_beeps_reach_the_mixer(user):
+    user.click("WATCH")
+    user.wait_for_game()
+    user.wait_for(pygame.mixer.Channel(0).get_busy)
+    assert pygame.mixer.get_init() == (30_720, 8, 1)
+
+
+def test_with_no_sound_card_it_plays_on(open_app, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "none such")
+    user = open_app()
+    user.click("WATCH")
+    match = user.wait_for_game()
+    user.wait(200)
+    assert pygame.mixer.get_init() is None and match.pong.court.frame > 200
+
+
+def test_round_ticks():
+    assert round_ticks(-21, 21, 5) == [-20, -10, 0, 10, 20] and round_ticks(0, 500, 5) == [
+        0,
+        100,
+        200,
+        300,
+        400,
+        500,
+    ]
+
+
+@pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
+def test_on_an_x_server_with_real_keys(spawn, tmp_path):
+    with subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-screen", "0", "1440x900x24"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            env = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
+            run = RunFolder(tmp_path / "run")
+            app = spawn("train", "--out", run.path, "--minutes=5", *TINY_FLAGS, env=env)
+            wait_until(lambda: run.status() and run.status().step)
+
+            def xdotool(*words):
+                subprocess.run(["xdotool", *words], env=env, check=True, timeout=60)
+
+            xdotool(
+                "search",
+                "--onlyvisible",
+                "--class",
+                paths.APP_ID,
+                "windowfocus",
+                "--sync",
+                "key",
+                "--window",
+                "0",
+                "Return",
+            )
+            wait_until(lambda: run.status().state == "stopped")
+            time.sleep(2)
+            xdotool("key", "--delay", "200", "Escape", "Escape", "Return")
+            assert app.wait(60) == 0 and library.runs() == [run]
+        finally:
+            server.terminate()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="launchers are for Linux")
+def test_a_failure_at_start_shows_a_dialog_and_leaves_a_log(cli, monkeypatch, user):
+    shown = []
+    monkeypatch.setattr(pygame.display, "message_box", lambda title, message, **_: shown.append(message))
+    monkeypatch.setattr("arcade_dqn.app.start.open_menu", lambda: 1 / 0)
+    assert cli()[0] == 2
+    assert "division by zero" in shown[0] and "Traceback" in (paths.log_dir() / "failure.log").read_text()
