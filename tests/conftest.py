@@ -81,7 +81,8 @@ def spawn():
     yield start
     for process in started:
         process.kill()
-        process.communicate()
+        process.wait()
+        process.stderr.close()
 
 
 def wait_until(condition, seconds=120, meanwhile=lambda: time.sleep(0.02)):

@@ -107,6 +107,10 @@ def test_an_update_never_asks_the_device_for_a_number():
     assert not used & {"_local_scalar_dense", "nonzero", "masked_select", "lift_fresh", "equal"}
 
 
+def traced(function):
+    return make_fx(lambda: function())()
+
+
 def test_a_recorded_update_replays_like_the_real_one():
     """A CUDA graph repeats the recorded operations and none of the Python. So does this trace."""
     weights = []
@@ -114,7 +118,7 @@ def test_a_recorded_update_replays_like_the_real_one():
         learner = pong_like_learner()
         learner._learn()
         if recorded:
-            update = make_fx(lambda learner=learner: learner._learn())()
+            update = traced(learner._learn)
         else:
             (update := learner._learn)()
         for rate in (0.01, 0.002, 0.005):

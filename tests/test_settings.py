@@ -1,8 +1,10 @@
 import pytest
 
+from arcade_dqn.config import machine
 from arcade_dqn.config.presets import presets
 from arcade_dqn.config.resolve import as_layer, read_settings_file, resolve
 from arcade_dqn.errors import ArcadeError
+from arcade_dqn.training.cores import share_cores, suitable_games
 
 CLEAN = 'steps = 100000\nlearning_rate = 0.001\ndevice = "cpu"\nhidden = [64, 32]\ndouble = true\n'
 
@@ -88,3 +90,26 @@ def test_flags_win_over_the_file_and_a_budget_replaces_a_budget():
 def test_a_printed_preset_is_a_settings_file(cli, read, name):
     assert name in cli("presets")[1]
     assert read(cli("presets", name)[1]) == resolve(default_preset=name)
+
+
+@pytest.mark.parametrize(
+    ("device", "cores", "expected"),
+    [
+        ("cpu", 1, (0, 1, 32)),
+        ("cpu", 2, (1, 1, 32)),
+        ("cpu", 16, (10, 6, 32)),
+        ("cuda", 2, (2, 1, 32)),
+        ("cuda", 16, (16, 6, 64)),
+    ],
+)
+def test_workers_threads_and_games_suit_the_machine(device, cores, expected):
+    settings = resolve(as_layer({"device": device}))
+    assert (*share_cores(settings, cores), suitable_games(settings, cores)) == expected
+
+
+@pytest.mark.parametrize(("limit", "cores"), [("max 100000", 16), ("200000 100000", 2), ("30000 100000", 1)])
+def test_a_containers_limit_counts(tmp_path, monkeypatch, limit, cores):
+    (tmp_path / "cpu.max").write_text(limit)
+    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(machine.os, "sched_getaffinity", lambda _: range(16), raising=False)
+    assert machine.usable_cores() == cores

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -303,6 +304,24 @@ def test_with_no_sound_card_it_plays_on(open_app, monkeypatch):
     match = user.wait_for_game()
     user.wait(200)
     assert pygame.mixer.get_init() is None and match.pong.court.frame > 200
+
+
+def test_random_input_breaks_nothing(user, tiny_run, monkeypatch):
+    monkeypatch.setattr("arcade_dqn.app.training_job.paths.own_command", lambda: [sys.executable, "-c", ""])
+    library.add_run(RunFolder(tiny_run))
+    user.window.on_quit = lambda: None
+    chance, seen = random.Random(0), set()
+    keys = ["up", "down", "left", "right", "return", "space", "escape", "tab", "minus", "equals", *"pnriwsm"]
+    for _ in range(1500):
+        roll = chance.random()
+        if roll < 0.6:
+            user.press(chance.choice(keys), frames=chance.choice([1, 3]))
+        elif roll < 0.98:
+            user.click((chance.uniform(-5, 645), chance.uniform(-5, 365)))
+        else:
+            user.window.frame.size = chance.randrange(640, 900), chance.randrange(360, 600)
+        seen.add(type(user.scene))
+    assert {GameScene, ModelsScene, TrainingScene} <= seen and isinstance(user.window.scenes[0], MenuScene)
 
 
 def test_round_ticks():

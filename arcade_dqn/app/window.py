@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
@@ -106,15 +106,22 @@ class Window:
         else:
             self.frame.set_windowed()
 
-    def run(self) -> None:
-        """Paced by the clock, because vsync is only a request and many screens are not 60 Hz."""
+    def paced(self) -> Iterator[int]:
+        """Waits for each frame, and yields how many frames of game time are due.
+
+        It goes by the clock, because vsync is only a request and many screens are not 60 Hz.
+        """
         due = time.perf_counter()
+        while self.scenes:
+            time.sleep(max(0.0, due - time.perf_counter()))
+            frames = 1 + int((time.perf_counter() - due) / FRAME_SECONDS)
+            due += frames * FRAME_SECONDS
+            yield min(frames, MOST_FRAMES_CAUGHT_UP)
+
+    def run(self) -> None:
         try:
-            while self.scenes:
-                time.sleep(max(0.0, due - time.perf_counter()))
-                frames = 1 + int((time.perf_counter() - due) / FRAME_SECONDS)
-                due += frames * FRAME_SECONDS
-                self.tick(min(frames, MOST_FRAMES_CAUGHT_UP))
+            for frames in self.paced():
+                self.tick(frames)
         finally:
             self.shut_down()
 

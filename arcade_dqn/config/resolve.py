@@ -46,7 +46,8 @@ def read_settings_file(path: Path) -> Layer:
         raise ArcadeError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     lines = text.split("\n")
     try:
-        values = tomllib.loads(text + "\n")
+        # Decimals stay text for now, so that the count 100.000 is not taken for 100.
+        values = tomllib.loads(text + "\n", parse_float=str)
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(path, lines, str(error)) from None
     layer: Layer = {}
@@ -121,4 +122,5 @@ def _value_error(error: ValidationError, merged: Layer) -> ArcadeError:
     value, place = merged[name]
     if first["type"].endswith("_parsing") and "," in str(value):
         reason = "write numbers without a comma, as 0.001 or 100000"
-    return ArcadeError(f"{place}{name} can't be {value!r}: {reason}.")
+    shown = value if value != "" else "empty"
+    return ArcadeError(f"{place}{name} can't be {shown}: {reason}.")

@@ -31,7 +31,8 @@ def runs() -> list[RunFolder]:
     """The user's runs, newest first."""
     entries = paths.runs_dir().glob("*")
     found = (
-        RunFolder(Path(os.fsdecode(path.read_bytes())) if path.suffix == _LINK else path) for path in entries
+        RunFolder(Path(os.fsdecode(path.read_bytes())) if path.suffix == _LINK and path.is_file() else path)
+        for path in entries
     )
     return sorted(filter(RunFolder.exists, found), key=lambda run: run.metrics.stat().st_mtime, reverse=True)
 

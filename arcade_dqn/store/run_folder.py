@@ -16,9 +16,9 @@ from arcade_dqn import paths
 from arcade_dqn.config.resolve import Layer, checked, read_settings_file
 from arcade_dqn.config.settings import Settings
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.store.metrics import Status, last_status
 from arcade_dqn.store.checkpoints import Checkpoints
 from arcade_dqn.store.files import FORMAT, PARTIAL, check_format, unused_path, write_atomically
+from arcade_dqn.store.metrics import Status, last_status
 from arcade_dqn.store.model_file import SUFFIX
 
 _LOCK = ".lock"

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from arcade_dqn.config.machine import usable_cores
-from arcade_dqn.config.settings import Settings
-from arcade_dqn.envs.catalog import rom_of, spaces_of
+from arcade_dqn.envs.catalog import spaces_of
 from arcade_dqn.envs.pool import GamePool
 from arcade_dqn.errors import ArcadeError, explain
 from arcade_dqn.store import metrics
 from arcade_dqn.store.library import Source
 from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.training.cores import share_cores
 from arcade_dqn.training.league import Rivals
 from arcade_dqn.training.loop import Loop
 from arcade_dqn.training.progress import progress_display
@@ -27,8 +27,6 @@ from arcade_dqn.training.request import Request, make_request
 from arcade_dqn.training.snapshots import Snapshots
 from arcade_dqn.training.tensorboard import require_tensorboard, tensorboard_log
 from arcade_dqn.training.trainer import Trainer
-
-MOST_LEARNER_THREADS = 6  # the updates are too small to share out further
 
 
 def train(
@@ -75,22 +73,9 @@ def _say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def share_cores(settings: Settings, cores: int) -> tuple[int, int]:
-    """How many emulator processes, and how many threads for the learner."""
-    threads = min(max(1, cores * 3 // 8), MOST_LEARNER_THREADS)
-    if settings.workers >= 0:
-        return settings.workers, threads
-    if not rom_of(settings.env):  # a small world steps faster than a pipe
-        return 0, threads
-    # A GPU learns by itself, so there every core can emulate.
-    workers = cores if settings.device == "cuda" else cores - threads
-    return min(workers, settings.games // 2 or min(workers, 1)), threads
-
-
 def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     settings = request.settings
-    cores = usable_cores()
-    workers, threads = share_cores(settings, cores)
+    workers, threads = share_cores(settings, usable_cores())
     pool = stack.enter_context(GamePool(settings, settings, settings.seed, workers))
     # Torch takes seconds to load, and the workers start their emulators meanwhile.
     from arcade_dqn.deep.hardware import computing_with
@@ -99,10 +84,6 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     stack.enter_context(computing_with(threads))
     spaces = spaces_of(settings.env, settings)
     learner = Learner(settings, spaces)
-    on_device = share_cores(settings.model_copy(update={"device": learner.device.type}), cores)[0]
-    if on_device != workers:
-        pool.close()
-        workers, pool = on_device, stack.enter_context(GamePool(settings, settings, settings.seed, on_device))
 
     # Only now, with everything checked, is anything written.
     run = request.run or RunFolder.fresh(settings.preset)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arcade_dqn.config.machine import usable_cores
 from arcade_dqn.config.presets import preset_values
 from arcade_dqn.config.resolve import Layer, as_layer, checked, resolve
 from arcade_dqn.config.settings import BUDGETS, Settings
@@ -14,6 +15,7 @@ from arcade_dqn.errors import ArcadeError
 from arcade_dqn.store.library import Source, find_run
 from arcade_dqn.store.run_folder import RunFolder, read_config
 from arcade_dqn.training import schedules
+from arcade_dqn.training.cores import suitable_games
 
 # All that a resumed run may change. The rest would make it another experiment on the same curve.
 MAY_CHANGE = (*BUDGETS, "device", "precision", "workers", "checkpoint_seconds", "tensorboard")
@@ -67,7 +69,9 @@ def _new_settings(layers: list[Layer]) -> Settings:
     if has_league and (settings.env != PONG or settings.observation != "pixels"):
         raise ArcadeError("Self-play needs Pong, seen as pixels.")
     spaces_of(settings.env, settings)
-    return settings
+    if any("games" in layer for layer in layers):
+        return settings
+    return checked(as_layer(settings.model_dump() | {"games": suitable_games(settings, usable_cores())}))
 
 
 def _resumed_settings(run: RunFolder, layers: list[Layer]) -> Settings:

@@ -1,0 +1,64 @@
+"""Frames a second of the real window, on its heaviest screens, while a run trains. Needs a display."""
+
+import time
+
+import numpy as np
+
+from arcade_dqn import paths
+from arcade_dqn.app.inputs import Press
+from arcade_dqn.app.scenes.loading import start_watching
+from arcade_dqn.app.scenes.models import ModelsScene
+from arcade_dqn.app.scenes.training import TrainingScene, start_training
+from arcade_dqn.app.start import window_on_menu
+from arcade_dqn.config.resolve import resolve
+from arcade_dqn.store.library import bundled_model
+from benchmarks.scratch_home import made_up_run, scratch_home
+
+SETTLING_SECONDS, MEASURED_SECONDS = 0.5, 8
+
+
+def main() -> None:
+    with scratch_home() as home:
+        long_run = made_up_run(home / "long", 100_000)
+        for n in range(500):
+            made_up_run(paths.runs_dir() / f"run-{n}", 200)
+        window = window_on_menu()
+        stages = {
+            "Menu, while torch loads": lambda: None,
+            "Train, as a run starts": lambda: window.push(start_training(window, resolve(), None, False)),
+            "Watch": lambda: start_watching(window, bundled_model("pong")),
+            "Watch, with saliency": lambda: window.press(Press("i")),
+            "Watch, with saliency, recording": lambda: window.press(Press("c")),
+            "A chart of 100,000 episodes, loading": lambda: window.replace(TrainingScene(window, long_run)),
+            "Models, 500 runs": lambda: window.replace(ModelsScene(window)),
+        }
+        try:
+            for name, enter in stages.items():
+                enter()
+                shown, end = [], time.perf_counter() + SETTLING_SECONDS + MEASURED_SECONDS
+                for frames in window.paced():
+                    window.tick(frames)
+                    shown.append(time.perf_counter())
+                    if shown[-1] > end:
+                        break
+                gaps = np.diff([when for when in shown if when > end - MEASURED_SECONDS])
+                print(
+                    f"| {name} | {1 / gaps.mean():.1f} | {np.percentile(gaps, 99) * 1000:.0f} ms |",
+                    flush=True,
+                )
+            print(
+                "The trainer beside it:",
+                (status := window.jobs[0].run.status()) and status.steps_per_second,
+                "steps/s",
+            )
+        finally:
+            window.shut_down()
+            for job in window.jobs:
+                job.stopping = True
+                while job.running:
+                    job.poll()
+                    time.sleep(0.1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""Random keys, clicks and resizes in the real window, watching its memory. Needs an X display and xdotool.
+
+It presses keys wherever the focus is, so give it a display of its own, with a window manager.
+"""
+
+import argparse
+import random
+import subprocess
+import threading
+import time
+from collections import Counter
+
+import psutil
+
+from arcade_dqn import paths
+from arcade_dqn.app.scenes.quitting import SavingScene
+from arcade_dqn.app.start import window_on_menu
+from benchmarks.scratch_home import scratch_home
+
+KEYS = ["Up", "Down", "Left", "Right", "Return", "space", "Escape", "Tab", "minus", "equal", *"pnriwsmc"]
+
+
+def fidget(done: threading.Event, counts: Counter) -> None:
+    chance = random.Random(0)
+    target = ["search", "--onlyvisible", "--class", paths.APP_ID]
+    while not done.is_set():
+        key, spot = chance.choice(KEYS), [chance.randrange(1280), chance.randrange(720)]
+        moves = {
+            "keys": ["keydown", key, "sleep", chance.choice([0, 0, 0.05, 0.4]), "keyup", key],
+            "clicks": [
+                *target,
+                "mousemove",
+                "--window",
+                "%1",
+                *spot,
+                "click",
+                chance.choice([1, 1, 1, 3, 4, 5]),
+            ],
+            "resizes": [*target, "windowsize", chance.randrange(300, 1400), chance.randrange(200, 850)],
+            "full screens": ["key", "f"],
+        }
+        (kind,) = chance.choices(list(moves), weights=[65, 31, 3, 1])
+        subprocess.run(["xdotool", *map(str, moves[kind])], capture_output=True)
+        counts[kind] += 1
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=int, default=10)
+    minutes = parser.parse_args().minutes
+    with scratch_home():
+        window, me = window_on_menu(), psutil.Process()
+        window.on_quit = lambda: None
+        done, started = threading.Event(), time.monotonic()
+        counts: Counter = Counter()
+        scenes, peaks = set(), [0] * minutes
+        monkey = threading.Thread(target=fidget, args=(done, counts), daemon=True)
+        monkey.start()
+        for frames in window.paced():
+            if (minute := int(time.monotonic() - started) // 60) >= minutes:
+                break
+            window.tick(frames)
+            scenes.add(type(window.scenes[-1]).__name__)
+            peaks[minute] = max(peaks[minute], me.memory_info().rss // 10**6)
+        done.set()
+        monkey.join()
+        runs = len(window.jobs)
+        window.push(SavingScene(window))  # what "Stop it and quit" does
+        window.run()
+        print(f"{dict(counts)}, {runs} runs started, on {', '.join(sorted(scenes))}")
+        print(f"Peak MB in each minute: {peaks}. Processes left: {len(me.children(recursive=True))}.")
+
+
+if __name__ == "__main__":
+    main()
