@@ -81,7 +81,14 @@ class User:
 @pytest.fixture
 def open_app():
     users = []
-    yield lambda: users.append(User()) or users[-1]
+
+    def open_again():
+        if users:
+            users[-1].window.shut_down()
+        users.append(User())
+        return users[-1]
+
+    yield open_again
     for user in users:
         for job in user.window.jobs:
             job._process.kill()
@@ -342,6 +349,7 @@ def test_on_an_x_server_with_real_keys(spawn, tmp_path):
     ) as server:
         try:
             env = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
+            env.pop("SDL_VIDEO_X11_WMCLASS", None)
             run = RunFolder(tmp_path / "run")
             app = spawn("train", "--out", run.path, "--minutes=5", *TINY_FLAGS, env=env)
             wait_until(lambda: run.status() and run.status().step)

@@ -31,7 +31,7 @@ MOST_FRAMES_CAUGHT_UP = 4
 
 def _open_display() -> None:
     for hint in ("SDL_VIDEO_X11_WMCLASS", "SDL_VIDEO_WAYLAND_WMCLASS"):  # the dock finds the icon by it
-        os.environ.setdefault(hint, paths.APP_ID)
+        os.environ[hint] = paths.APP_ID
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     no_display = ArcadeError(
         "There is no display for the window. To train without one: arcade-dqn train --headless"

@@ -93,6 +93,14 @@ def read_card(path: Path) -> ModelCard:
         raise damaged(path, "Its card can't be read.") from None
 
 
+def is_whole(path: Path) -> bool:
+    try:
+        read_card(path)
+    except (ArcadeError, OSError):
+        return False
+    return True
+
+
 def read_weights(path: Path, shapes: dict[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
     """The weights, once the file's header shows that they have these shapes."""
     with _opened(path) as file:

@@ -23,7 +23,7 @@ from arcade_dqn.training.cores import share_cores
 from arcade_dqn.training.league import Rivals
 from arcade_dqn.training.loop import Loop
 from arcade_dqn.training.progress import progress_display
-from arcade_dqn.training.request import Request, make_request
+from arcade_dqn.training.request import Request, check_same_experiment, make_request
 from arcade_dqn.training.snapshots import Snapshots
 from arcade_dqn.training.tensorboard import require_tensorboard, tensorboard_log
 from arcade_dqn.training.trainer import Trainer
@@ -55,8 +55,12 @@ def train(
         require_tensorboard()
     with ExitStack() as stack:
         trainer = _set_up(request, started, stack)
+        resumed = request.resumed and _resume(trainer)
         with _stopping_on_signals(trainer), _failure_noted(trainer.run):
-            _begin_or_resume(trainer, request)
+            trainer.run.stop_request.unlink(missing_ok=True)
+            trainer.run.write_settings(trainer.settings)
+            if not resumed:
+                trainer.begin()
             if trainer.settings.tensorboard:
                 trainer.listeners.append(stack.enter_context(tensorboard_log(trainer.run)))
             with progress_display(trainer.run, live_plot) as display:
@@ -96,22 +100,21 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     return Trainer(run, loop, Snapshots(run, settings, spaces), started)
 
 
-def _begin_or_resume(trainer: Trainer, request: Request) -> None:
+def _resume(trainer: Trainer) -> bool:
+    """Returns False if the run died before its first checkpoint, and so must begin again."""
     run = trainer.run
-    state, damaged = run.checkpoints.load() if request.resumed else (None, [])
-    # The last model is first written after a checkpoint. Without either, under a minute is played anew.
-    if not state and run.last.exists():
+    state, damaged = run.checkpoints.load()
+    if state is None and run.last.exists():  # which is first written after a checkpoint
         raise ArcadeError(f"{run.path} has no checkpoint left, so it can't go on. Its models are untouched.")
-    run.stop_request.unlink(missing_ok=True)
+    if state is None:
+        return False
+    check_same_experiment(run, Settings(**state["settings"]), trainer.settings)  # config.toml may be edited
     for path in damaged:
         trainer.notice = f"The checkpoint {path.name} is damaged, so the run goes on from the one before it."
         _say(trainer.notice)
-    if state:
-        trainer.restore(state)
-        _say(f"Resumed at step {trainer.loop.step:,}.")
-    run.write_settings(trainer.settings)
-    if not state:
-        trainer.begin()
+    trainer.restore(state)
+    _say(f"Resumed at step {trainer.loop.step:,}.")
+    return True
 
 
 @contextmanager

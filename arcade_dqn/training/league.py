@@ -9,6 +9,7 @@ import numpy as np
 from arcade_dqn.config.settings import Settings
 from arcade_dqn.envs.catalog import opponents
 from arcade_dqn.envs.history import History
+from arcade_dqn.store.model_file import is_whole
 from arcade_dqn.store.run_folder import RunFolder
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Rivals:
         if self._calls % STEPS_A_RIVAL == 0:
             from arcade_dqn.deep.policy import load_policy
 
-            snapshots = self._run.snapshots()
+            snapshots = list(filter(is_whole, [*self._run.snapshots(), self._run.best]))
             self._policy, _ = load_policy(snapshots[rng.integers(len(snapshots) // 2, len(snapshots))])
         self._calls += 1
         q = self._policy.q_values(history.frames[: self._games, :, :, ::-1], self._past_actions)

@@ -75,12 +75,16 @@ def _new_settings(layers: list[Layer]) -> Settings:
 
 
 def _resumed_settings(run: RunFolder, layers: list[Layer]) -> Settings:
-    before, settings = run.settings(), checked(read_config(run.config), *layers)
+    settings = checked(read_config(run.config), *layers)
+    check_same_experiment(run, run.settings(), settings)
+    find_env(settings.env)
+    return settings
+
+
+def check_same_experiment(run: RunFolder, before: Settings, now: Settings) -> None:
     for name in Settings.model_fields:
-        if name not in MAY_CHANGE and getattr(settings, name) != getattr(before, name):
+        if name not in MAY_CHANGE and getattr(now, name) != getattr(before, name):
             raise ArcadeError(
                 f"{run.path} was started with {name} = {getattr(before, name)}, and a resumed run "
                 f"keeps that. Only {', '.join(MAY_CHANGE)} can change."
             )
-    find_env(settings.env)
-    return settings

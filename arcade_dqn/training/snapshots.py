@@ -11,7 +11,7 @@ from arcade_dqn.config.settings import Architecture, Rules, Settings, View
 from arcade_dqn.envs.catalog import PONG, Spaces
 from arcade_dqn.play.evaluation import Trial
 from arcade_dqn.store.files import write_atomically
-from arcade_dqn.store.model_file import ModelCard, Training, write_model
+from arcade_dqn.store.model_file import ModelCard, Training, is_whole, write_model
 from arcade_dqn.store.run_folder import RunFolder
 from arcade_dqn.training.schedules import FINALS_SHARE
 
@@ -56,7 +56,7 @@ class Snapshots:
         """
         settings = self._settings
         favourites = dict.fromkeys([self._best_step, *reversed(self._steps)])
-        finalists = [s for s in favourites if self._run.snapshot(s).is_file()][: settings.finalists]
+        finalists = [s for s in favourites if is_whole(self._run.snapshot(s))][: settings.finalists]
         games = len(finalists) * GAMES_A_FINALIST
         length = min(int(FINALS_SHARE * self._steps[-1] / max(games, 1)), LONGEST_TRIAL)
         if len(finalists) < 2 or length < SHORTEST_TRIAL:
@@ -80,7 +80,7 @@ class Snapshots:
         """Snapshots from after the checkpoint belong to a history that is now played anew."""
         self._steps, self._best_form = state["steps"], state["best_form"]
         self._best_step = state["best_step"]
-        if self._run.snapshot(self._best_step).is_file():
+        if is_whole(self._run.snapshot(self._best_step)):
             self._crown(self._best_step)
         for path in set(self._run.snapshots()) - {self._run.snapshot(step) for step in self._steps}:
             path.unlink()

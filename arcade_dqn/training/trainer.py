@@ -163,6 +163,7 @@ class Trainer:
         self._report("running")
         model = self._model()
         state = {
+            "settings": self.settings.model_dump(),
             "seconds": self.seconds,
             "explored": self._explored,
             "loop": self.loop.state(),

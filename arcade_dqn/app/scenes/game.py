@@ -44,7 +44,7 @@ class GameScene(Scene):
     def _begin(self) -> None:
         for side in self._people:
             self.show.seats[side].person_plays = True
-        self.paused = self.rewinding = self._had_help = self._counted = False
+        self.paused = self.rewinding = self._had_help = False
         self.speed, self._frames_due = 1.0, 0.0
         self.countdown = 3 * BEAT if self._people else 0
         self.window.inputs.mouse_steers = False
@@ -206,7 +206,7 @@ class GameScene(Scene):
             button_row(FRect(COURT.centerx - 40 * len(buttons), 196, 80 * len(buttons), 21), *buttons)
         )
         if self.level and not self.is_practice:
-            self._counted, name = True, self.level.name
+            name = self.level.name
 
             def count(records: Records) -> None:
                 tally = records.levels.setdefault(name, Tally())
@@ -289,7 +289,8 @@ class GameScene(Scene):
         winner: Side = "left" if now.left > now.right else "right"
         name = "You" if self._people == [winner] else game_view.player_name(self.show, winner)
         note = f"{now.left:g} : {now.right:g}"
-        if self.level and (tally := self.window.records.value.levels.get(self.level.name)) and self._counted:
+        tally = self.window.records.value.levels.get(self.level.name) if self.level else None
+        if tally and not self.is_practice:
             note += f"     Your record here: {tally.won} won, {tally.lost} lost"
         elif self.level:
             note += "     Practice: not counted"
