@@ -68,7 +68,9 @@ def test_a_doubtful_line_is_named_with_its_cause(read, line, cause):
         read(f"seed = 1\n{line}\n")
 
 
-def test_another_encoding_is_named(read):
+def test_an_empty_file_or_another_encoding_is_named(read):
+    with pytest.raises(ArcadeError, match="holds no settings"):
+        read("")
     with pytest.raises(ArcadeError, match="UTF-8"):
         read(CLEAN.encode("utf-16"))
 

@@ -73,7 +73,7 @@ class Chart:
         box, curves = self.box, self.curves
         painter.panel(box)
         seconds = max(self._planned_seconds, curves.status.seconds if curves.status else 0, 10)
-        upper = FRect(box.x + 36, box.y + 22, box.w - 50, box.h * 0.42)
+        upper = FRect(box.x + 36, box.y + 22, box.w - 54, box.h * 0.42)
         lower = FRect(upper.x, upper.bottom + 28, upper.w, box.bottom - upper.bottom - 48)
 
         scores = curves.scores("seconds")[1]

@@ -29,9 +29,9 @@ class Key(NamedTuple):
 
 
 def key_boxes(keys: Sequence[Key]) -> list[FRect]:
-    """Equal padding for all. The first has room for any label, so that the others stay in place."""
     widths = [font.width(f"{key.cap} {key.label}") for key in keys]
-    widths[0] = max(widths[0], 80)
+    if keys[0].name == "space":  # its label changes, and the other keys should stay in place
+        widths[0] = 80
     padding = (KEY_ROW.w + 3 - sum(widths)) / len(keys)
     return [
         FRect(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import time
@@ -73,6 +74,7 @@ class Window:
         self.say(" ".join(filter(None, [self.preferences.problem, self.records.problem])))
 
     def push(self, scene: Scene) -> None:
+        gc.collect()  # scenes refer to themselves through their buttons, and a closed game holds 60 MB
         self.scenes.append(scene)
 
     def pop(self) -> None:
@@ -130,6 +132,7 @@ class Window:
         self.frame.hide()
         self.background.shutdown(cancel_futures=True)
         pygame.quit()
+        gc.unfreeze()  # or ale-py would report its emulators as leaked
 
     def tick(self, frames: int = 1) -> None:
         """Input comes first, so that it shows in this very frame."""

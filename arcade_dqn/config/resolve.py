@@ -50,6 +50,8 @@ def read_settings_file(path: Path) -> Layer:
         values = tomllib.loads(text + "\n", parse_float=str)
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(path, lines, str(error)) from None
+    if not values:
+        raise ArcadeError(f"{path} holds no settings. It may not have been saved.")
     layer: Layer = {}
     for key, value in values.items():
         starts_with_key = re.compile(rf"""[\s\["']*{re.escape(key)}["']?\s*[=\].]""")
@@ -67,6 +69,7 @@ def _syntax_error(path: Path, lines: list[str], message: str) -> ArcadeError:
         return ArcadeError(f"{path} is not valid TOML: {message}.")
     line = lines[int(found[1]) - 1].strip()
     causes = {
+        r"\xa0": "it holds a no-break space; type a plain one",
         r"=\s*-?\d+,\d": "write numbers without a comma, as 0.001 or 100000",
         r"=\s*\d+\s\d": "write numbers without spaces, as 100000",
         r"=\s*-?\.\d": "a number starts with a digit, as 0.5",
