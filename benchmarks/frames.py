@@ -54,10 +54,7 @@ def main() -> None:
         finally:
             window.shut_down()
             for job in window.jobs:
-                job.stopping = True
-                while job.running:
-                    job.poll()
-                    time.sleep(0.1)
+                job.stop_and_wait()
 
 
 if __name__ == "__main__":

@@ -314,7 +314,7 @@ def test_with_no_sound_card_it_plays_on(open_app, monkeypatch):
 
 
 def test_random_input_breaks_nothing(user, tiny_run, monkeypatch):
-    monkeypatch.setattr("arcade_dqn.app.training_job.paths.own_command", lambda: [sys.executable, "-c", ""])
+    monkeypatch.setattr("arcade_dqn.store.training_job.paths.own_command", lambda: [sys.executable, "-c", ""])
     library.add_run(RunFolder(tiny_run))
     user.window.on_quit = lambda: None
     chance, seen = random.Random(0), set()
@@ -329,6 +329,26 @@ def test_random_input_breaks_nothing(user, tiny_run, monkeypatch):
             user.window.frame.size = chance.randrange(640, 900), chance.randrange(360, 600)
         seen.add(type(user.scene))
     assert {GameScene, ModelsScene, TrainingScene} <= seen and isinstance(user.window.scenes[0], MenuScene)
+
+
+def test_a_table_trains_in_the_window_and_runs_are_compared(user, tiny_run):
+    user.click("TRAIN")
+    user.scene.preset.value = "frozenlake-sarsa"
+    user.press("up", "up", "up", "right")
+    user.click("START")
+    user.wait_for(lambda: not user.scene.going and user.scene.preview.model == user.scene.run.best)
+    assert user.scene.status.state == "finished" and user.scene.settings.learner == "value-iteration"
+    library.add_run(RunFolder(tiny_run))
+    user.press("escape")
+    user.click("MODELS")
+    for row in (-1, -2):
+        user.scene.list.select(len(user.scene.list.entries) + row)
+        user.wait(1)
+        user.click("Choose to compare")
+    user.click("Compare 2 runs")
+    user.wait_for(lambda: user.scene.experiments)
+    user.press("right")
+    assert [each.differences["learner"] for each in user.scene.experiments] == ["dqn", "value-iteration"]
 
 
 def test_round_ticks():

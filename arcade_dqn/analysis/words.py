@@ -8,6 +8,11 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
+def compact(number: float) -> str:
+    unit, letter = (1e6, "M") if abs(number) >= 1e6 else (1e3, "k") if abs(number) >= 1e3 else (1, "")
+    return f"{number / unit:g}{letter}"
+
+
 def signed(score: float | None) -> str:
     return "-" if score is None else f"{score:+.1f}"
 

@@ -22,14 +22,14 @@ def round_ticks(low: float, high: float, most: int) -> list[float]:
     return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-class _Axes:
-    def __init__(self, painter: Painter, box: FRect, seconds: float, low: float, high: float) -> None:
-        self._painter, self.box, self._seconds, self._low, self._high = painter, box, seconds, low, high
+class Axes:
+    def __init__(self, painter: Painter, box: FRect, end: float, low: float, high: float) -> None:
+        self._painter, self.box, self._end, self._low, self._high = painter, box, end, low, high
 
     def _points(self, curve: tuple[np.ndarray, np.ndarray], most: int) -> list[Point]:
         """Evenly thinned, so that a long run costs no more to draw than a short one."""
         kept = np.linspace(0, len(curve[0]) - 1, min(len(curve[0]), most)).astype(int)
-        xs = self.box.x + curve[0][kept].clip(0) / self._seconds * self.box.w
+        xs = self.box.x + curve[0][kept].clip(0) / self._end * self.box.w
         return list(zip(xs.clip(max=self.box.right).tolist(), self._y(curve[1][kept]).tolist(), strict=True))
 
     def _y(self, values: np.ndarray) -> np.ndarray:
@@ -42,6 +42,23 @@ class _Axes:
         for y, label in zip(self._y(np.array(list(labels))), labels.values(), strict=True):
             self._painter.fill(FRect(self.box.x, y, self.box.w, 0.5), theme.RAISED)
             self._painter.text(label, self.box.x - 4, y - 3, theme.DIM, align="right", room=30)
+
+    def mark(self, labels: dict[float, str]) -> None:
+        for along, label in labels.items():
+            self._painter.text(
+                label,
+                self.box.x + along / self._end * self.box.w,
+                self.box.bottom + 7,
+                theme.DIM,
+                align="centre",
+            )
+
+    def band(self, along: np.ndarray, low: np.ndarray, high: np.ndarray, colour: theme.Colour) -> None:
+        red, green, blue = (
+            (bright + 3 * dark) // 4 for bright, dark in zip(colour, theme.PANEL, strict=True)
+        )
+        outline = self._points((along, low), 100) + self._points((along, high), 100)[::-1]
+        self._painter.shape(outline, (red, green, blue))
 
     def dots(self, curve: tuple[np.ndarray, np.ndarray], colour: theme.Colour) -> None:
         for x, y in self._points(curve, MOST_DOTS):
@@ -78,14 +95,14 @@ class Chart:
 
         scores = curves.scores("seconds")[1]
         low, high = (-21, 21) if self._is_pong else (scores.min(initial=0), scores.max(initial=1))
-        axes = _Axes(painter, upper, seconds, low, high)
+        axes = Axes(painter, upper, seconds, low, high)
         axes.grid({tick: f"{tick:g}" for tick in round_ticks(low, high, 5)})
         axes.dots(curves.scores("seconds"), theme.DIM)
         axes.line(curves.mean_scores("seconds"), theme.GOLD)
         legend = {"SCORE": theme.TEXT, "each game": theme.DIM, f"mean of {curves.window}": theme.GOLD}
         self._legend(painter, box.y + 7, legend)
 
-        axes = _Axes(painter, lower, seconds, 0, 1)
+        axes = Axes(painter, lower, seconds, 0, 1)
         axes.grid({0: "0%", 0.5: "50%", 1: "100%"})
         axes.line(curves.epsilons("seconds"), theme.CYAN)
         axes.line(curves.points_won("seconds"), theme.GREEN)
@@ -93,14 +110,7 @@ class Chart:
         self._legend(painter, lower.y - 15, legend | {"ε: random moves": theme.CYAN})
 
         unit = 1 if seconds < 120 else 60
-        for tick in round_ticks(0, seconds / unit, 6):
-            painter.text(
-                clock(tick * unit),
-                lower.x + tick * unit / seconds * lower.w,
-                lower.bottom + 7,
-                theme.DIM,
-                align="centre",
-            )
+        axes.mark({tick * unit: clock(tick * unit) for tick in round_ticks(0, seconds / unit, 6)})
 
     def _legend(self, painter: Painter, y: float, entries: dict[str, theme.Colour]) -> None:
         x = self.box.x + 8

@@ -71,6 +71,10 @@ class Painter:
                 self.surface, colour, False, [self.to_window(*point) for point in points], self.stroke
             )
 
+    def shape(self, points: Sequence[Point], colour: Colour) -> None:
+        if len(points) > 2:
+            pygame.draw.polygon(self.surface, colour, [self.to_window(*point) for point in points])
+
     def text(
         self,
         text: str,

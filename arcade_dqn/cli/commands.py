@@ -7,6 +7,7 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from arcade_dqn.errors import ArcadeError
 
@@ -38,12 +39,14 @@ def play(options: Namespace) -> None:
     open_play(options.model, options.left)
 
 
-def train(options: Namespace) -> None:
+def _settings_given(options: Namespace) -> dict[str, Any]:
     from arcade_dqn.config.settings import Settings
 
-    values = {
-        name: getattr(options, name) for name in Settings.model_fields if getattr(options, name) is not None
-    }
+    return {name: value for name in Settings.model_fields if (value := getattr(options, name)) is not None}
+
+
+def train(options: Namespace) -> None:
+    values = _settings_given(options)
     if options.headless:
         from arcade_dqn.training.api import train
 
@@ -54,6 +57,24 @@ def train(options: Namespace) -> None:
 
     request = make_request(values, options.config, options.out, options.resume)
     open_training(request.settings, request.run, request.resumed)
+
+
+def sweep(options: Namespace) -> None:
+    from arcade_dqn.training.sweep import plan, sweep
+
+    varied = {"seed": options.seeds or ([0, 1, 2] if options.seed is None else [options.seed])}
+    for name, *values in options.vary:
+        if not values:
+            raise ArcadeError(f"--vary {name} has no values. Write them after it: --vary gamma 0.9 0.99")
+        varied[name] = values
+    if options.jobs < 0:
+        raise ArcadeError(f"jobs can't be {options.jobs}: it should be 1 or more.")
+    requests = plan(options.out.expanduser(), _settings_given(options), varied, options.config)
+    if failures := sweep(requests, options.jobs):
+        raise ArcadeError(
+            f"{len(failures)} of {len(requests)} runs failed. The same command tries those again."
+        )
+    print(options.out)
 
 
 def follow(options: Namespace) -> None:
@@ -84,9 +105,10 @@ def eval(options: Namespace) -> None:
 def plot(options: Namespace) -> None:
     from arcade_dqn.analysis.curves import Curves
     from arcade_dqn.analysis.figure import save_figure
-    from arcade_dqn.store.library import find_run
+    from arcade_dqn.store.library import find_runs
 
-    save_figure([Curves.of(find_run(run)) for run in options.runs], options.out.expanduser(), options.x)
+    runs = [Curves.of(run) for source in options.runs for run in find_runs(source)]
+    save_figure(runs, options.out.expanduser(), options.x)
     print(options.out)
 
 
@@ -142,7 +164,7 @@ def presets(options: Namespace) -> None:
 
     if options.name is None:
         for name, about in presets().items():
-            print(f"{name:<16}{about}")
+            print(f"{name:<18}{about}")
         return
     import tomli_w
 

@@ -49,8 +49,21 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     train.add_argument(
         "--resume", metavar="DIR", help="go on with a run; a budget given here is its new total"
     )
-    if "train" in arguments:  # the other commands need not wait for pydantic
-        _add_settings(train)
+
+    sweep = command("sweep", "train seeds times settings, as ordinary runs")
+    sweep.usage = "%(prog)s --out DIR [--seeds N ...] [--vary SETTING VALUE ...] [--SETTING VALUE ...]"
+    sweep.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets a folder for each run")
+    sweep.add_argument("--seeds", nargs="+", metavar="N", help="default: 0 1 2")
+    sweep.add_argument(
+        "--vary", nargs="+", action="append", default=[], metavar=("SETTING", "VALUE"), help="may be repeated"
+    )
+    sweep.add_argument(
+        "--jobs", type=int, default=0, metavar="N", help="runs at a time (default: by the cores)"
+    )
+    sweep.add_argument("--config", metavar="FILE", help="a TOML file of settings that all runs share")
+    for name, subparser in (("train", train), ("sweep", sweep)):
+        if name in arguments:  # the other commands need not wait for pydantic
+            _add_settings(subparser)
 
     follow = command("follow", "open the window on a run that something else is writing")
     follow.add_argument("run", metavar="RUN", help="a run's folder or name")
@@ -65,7 +78,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
     plot = command("plot", "score curves of one run or several")
-    plot.add_argument("runs", nargs="+", metavar="RUN", help="a run's folder or name")
+    plot.add_argument("runs", nargs="+", metavar="RUN", help="a run's folder or name, or a sweep's folder")
     plot.add_argument("--out", type=Path, required=True, metavar="FILE", help=".png, .svg, .pdf or .jpg")
     plot.add_argument(
         "--x", choices=("steps", "episodes", "seconds"), default="steps", help="the horizontal axis"

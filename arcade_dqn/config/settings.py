@@ -12,6 +12,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 BUDGETS = ("steps", "episodes", "minutes")
+# A table is the network with these settings, and it learns from single steps.
+A_TABLE = {"stack": 1, "past_actions": 0, "conv": (), "band_filters": 0, "hidden": (), "dueling": False}
+A_TABLE |= {"value_bins": 0, "input_scale": 1, "n_step": 1, "double": False, "action_gap": 0}
 
 
 def _refuse_yes_or_no(value: Any) -> Any:
@@ -166,6 +169,9 @@ class Architecture(Group):
 class Learning(Group):
     """Learning"""
 
+    learner: Annotated[Literal["dqn", "q-learning", "sarsa", "value-iteration"], AnyCase] = setting(
+        "dqn", "the other three keep a table, for worlds with numbered states"
+    )
     gamma: Number = setting(0.99, "discount for each step", 0, 1)
     n_step: Count = setting(1, "real rewards summed before the target network takes over", 1, 100)
     double: bool = setting(False, "the online network picks the next action, the target values it")
@@ -199,6 +205,12 @@ class Settings(Learning, Architecture, View, Rules, Run):
             raise ValueError("the run needs a budget: give steps, episodes or minutes a value above 0")
         if self.league_scripted + self.league_snapshots > 1:
             raise ValueError("league_scripted and league_snapshots add up to more than 1")
+        if self.learner != "dqn":
+            for name, value in A_TABLE.items():
+                if getattr(self, name) != value:
+                    raise ValueError(
+                        f"{self.learner} keeps a table, so {name} can't be {getattr(self, name)}"
+                    )
         smallest = self.games * 2 * (self.n_step + self.stack + self.past_actions) + self.batch_size
         if self.replay_size < smallest:
             raise ValueError(f"replay_size should be at least {smallest} for these games and this batch")

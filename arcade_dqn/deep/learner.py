@@ -15,6 +15,8 @@ from arcade_dqn.deep.network import QNetwork, blueprint
 from arcade_dqn.deep.policy import Policy
 from arcade_dqn.deep.replay import Replay, State
 from arcade_dqn.envs.catalog import Spaces
+from arcade_dqn.envs.game_group import Steps
+from arcade_dqn.envs.history import History
 
 
 class Learner:
@@ -31,11 +33,28 @@ class Learner:
         self.policy = Policy(self.online)
         self.replay = Replay(settings, spaces, self.device)
         self.updates = 0
+        self.action_count = len(spaces.actions)
+        self.hardware = f"{self.device.type} in {'bfloat16' if self.bfloat16 else 'float32'}"
         # Tensors that are changed in place, so that a captured CUDA graph sees them too.
         self.learning_rate = torch.tensor(settings.learning_rate, device=self.device)
         self.loss = torch.zeros((), device=self.device)
         self.optimizer = self._make_optimizer()
         self._update = CudaGraphed(self._learn) if self.device.type == "cuda" else self._learn
+
+    def best_actions(self, history: History) -> np.ndarray:
+        return self.policy.best_actions(history.frames, history.actions)
+
+    def remember(self, actions: np.ndarray, steps: Steps) -> None:
+        self.replay.add(actions, steps)
+
+    def learn(self, step: int, learning_rate: float) -> None:
+        """Make the updates that are due by this step."""
+        settings = self.settings
+        enough_to_draw_from = settings.games * (settings.n_step + 1) + settings.batch_size
+        warm_up = max(settings.warmup_steps, enough_to_draw_from)
+        self.learning_rate.fill_(learning_rate)
+        while self.updates < (step - warm_up) // settings.update_every:
+            self.update()
 
     def update(self) -> None:
         self._update()
@@ -86,17 +105,24 @@ class Learner:
             return torch.optim.RMSprop(**shared)
         return torch.optim.AdamW(**shared, fused=True)
 
+    @property
+    def mean_loss(self) -> float:
+        return float(self.loss)
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return self.policy.weights()
+
     def state(self) -> dict[str, Any]:
         moments = self.optimizer.state_dict()["state"]
         return {
-            "online": self.policy.weights(),
+            "online": self.weights(),
             "target": Policy(self.target).weights(),
             "optimizer": {
                 str(n): {k: v.cpu().numpy() for k, v in each.items()} for n, each in moments.items()
             },
             "replay": self.replay.state(),
             "updates": self.updates,
-            "loss": float(self.loss),
+            "loss": self.mean_loss,
             "rng": hardware.random_state(self.device),
         }
 

@@ -41,6 +41,21 @@ def rom_of(env: str) -> str | None:
     return spec.kwargs["game"] if spec and str(spec.entry_point).startswith("ale_py") else None
 
 
+def has_numbered_states(env: str) -> bool:
+    """Whether a table can learn it."""
+    return not rom_of(env) and isinstance(_gymnasium_spaces(env)[0], gymnasium.spaces.Discrete)
+
+
+@cache
+def _gymnasium_spaces(env: str) -> tuple[gymnasium.Space, int, gymnasium.Space]:
+    """The observations, how many numbers they come to, and the actions."""
+    try:
+        with gymnasium.make(env) as made:
+            return made.observation_space, gymnasium.spaces.flatdim(made.observation_space), made.action_space
+    except (gymnasium.error.Error, ImportError, ValueError) as error:
+        raise ArcadeError(f"{env} can't be started: {error}") from None
+
+
 class Spaces(NamedTuple):
     """The shape of what the agent sees and does."""
 
@@ -55,15 +70,8 @@ def spaces_of(env: str, view: View) -> Spaces:
         first, count = 0, len(start_emulator(rom).getMinimalActionSet())
         shape, kind = (view.height, view.width) if view.observation == "pixels" else (128,), "uint8"
     else:
-        try:
-            with gymnasium.make(env) as made:
-                actions, shape, kind = (
-                    made.action_space,
-                    (gymnasium.spaces.flatdim(made.observation_space),),
-                    "float32",
-                )
-        except (gymnasium.error.Error, ImportError, ValueError) as error:
-            raise ArcadeError(f"{env} can't be started: {error}") from None
+        _, numbers, actions = _gymnasium_spaces(env)
+        shape, kind = (numbers,), "float32"
         if not isinstance(actions, gymnasium.spaces.Discrete):
             raise ArcadeError(f"{env} has the actions {actions}. A DQN needs one choice from a fixed list.")
         first, count = int(actions.start), int(actions.n)

@@ -15,6 +15,7 @@ from arcade_dqn.envs.pong import Side
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.play.agent import Agent
 from arcade_dqn.play.controls import Controls
+from arcade_dqn.play.grid_picture import GridPicture
 from arcade_dqn.play.match import Match
 from arcade_dqn.play.seat import Seat
 from arcade_dqn.play.show import Moment, Show
@@ -84,6 +85,7 @@ class GymSolo(Show):
     def __init__(self, seat: Seat, env: str, seed: int | None) -> None:
         try:
             self._env: Any = gymnasium.make(env, render_mode="rgb_array")
+            self._grid = GridPicture.of(self._env.unwrapped)
             super().__init__({"right": seat}, seed)
         except (gymnasium.error.Error, TypeError) as error:
             raise ArcadeError(f"{env} can't be shown: {error}") from None
@@ -93,13 +95,19 @@ class GymSolo(Show):
         self.aspect = self.now.screen.shape[1] / self.now.screen.shape[0]
         actions: Any = self._env.action_space
         self.action_names = [f"move {n}" for n in range(actions.start + actions.n)]
+        if self._grid:
+            self.action_names = self._grid.directions
 
     def _begin(self) -> np.ndarray:
         self._observation, _ = self._env.reset(seed=int(self._rng.integers(2**31)))
-        return self._env.render()
+        return self._picture()
+
+    def _picture(self) -> np.ndarray:
+        agent = self.seats["right"].agent
+        return self._grid.draw(agent, self._observation) if self._grid and agent else self._env.render()
 
     def _play(self, controls: Mapping[Side, Controls]) -> Moment:
         agent = self.seats["right"].agent
         assert agent
         self._observation, reward, terminated, truncated, _ = self._env.step(agent.act(self._observation))
-        return Moment(self._env.render(), right=self.now.right + reward, over=terminated or truncated)
+        return Moment(self._picture(), right=self.now.right + reward, over=terminated or truncated)

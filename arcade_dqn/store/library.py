@@ -50,6 +50,12 @@ def find_run(source: Source) -> RunFolder:
     raise unknown("run", str(source), named, "`arcade-dqn runs` lists them.")
 
 
+def find_runs(source: Source) -> list[RunFolder]:
+    """One run, or all those in a sweep's folder."""
+    inside = [run for run in map(RunFolder, sorted(Path(source).expanduser().glob("*"))) if run.exists()]
+    return inside or [find_run(source)]
+
+
 def find_model(source: Source) -> Path:
     """The file for a bundled name, a model file, or a run (its best model)."""
     path, name = Path(source).expanduser(), str(source)

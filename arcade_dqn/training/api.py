@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from arcade_dqn.config.machine import usable_cores
+from arcade_dqn.config.settings import Settings
 from arcade_dqn.envs.catalog import spaces_of
 from arcade_dqn.envs.pool import GamePool
 from arcade_dqn.errors import ArcadeError, explain
 from arcade_dqn.store import metrics
 from arcade_dqn.store.library import Source
 from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.tabular.learner import TableLearner
 from arcade_dqn.training.cores import share_cores
 from arcade_dqn.training.league import Rivals
 from arcade_dqn.training.loop import Loop
@@ -81,21 +83,24 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     settings = request.settings
     workers, threads = share_cores(settings, usable_cores())
     pool = stack.enter_context(GamePool(settings, settings, settings.seed, workers))
-    # Torch takes seconds to load, and the workers start their emulators meanwhile.
-    from arcade_dqn.deep.hardware import computing_with
-    from arcade_dqn.deep.learner import Learner
-
-    stack.enter_context(computing_with(threads))
     spaces = spaces_of(settings.env, settings)
-    learner = Learner(settings, spaces)
+    learner: Learner | TableLearner
+    if settings.learner == "dqn":
+        # Torch takes seconds to load, and the workers start their emulators meanwhile.
+        from arcade_dqn.deep.hardware import computing_with
+        from arcade_dqn.deep.learner import Learner
+
+        stack.enter_context(computing_with(threads))
+        learner = Learner(settings, spaces)
+    else:
+        learner = TableLearner(settings, spaces)
 
     # Only now, with everything checked, is anything written.
     run = request.run or RunFolder.fresh(settings.preset)
     stack.enter_context(run.locked())
     if not request.resumed:
         run.check_is_free()
-    hardware = f"{learner.device.type} in {'bfloat16' if learner.bfloat16 else 'float32'}"
-    _say(f"Training {settings.env} ({settings.preset}) on {hardware}, into {run.path}")
+    _say(f"Training {settings.env} ({settings.preset}) on {learner.hardware}, into {run.path}")
     loop = Loop(settings, pool, learner, Rivals(settings, run))
     return Trainer(run, loop, Snapshots(run, settings, spaces), started)
 

@@ -1,4 +1,4 @@
-"""The DQN loop: act, learn from replay while the games move, remember what happened."""
+"""The one loop: act, learn while the games move, remember what happened."""
 
 from __future__ import annotations
 
@@ -14,10 +14,13 @@ from arcade_dqn.training.league import Rivals
 
 if TYPE_CHECKING:
     from arcade_dqn.deep.learner import Learner
+    from arcade_dqn.tabular.learner import TableLearner
 
 
 class Loop:
-    def __init__(self, settings: Settings, pool: GamePool, learner: Learner, rivals: Rivals) -> None:
+    def __init__(
+        self, settings: Settings, pool: GamePool, learner: Learner | TableLearner, rivals: Rivals
+    ) -> None:
         self.settings, self.pool, self.learner, self.rivals = settings, pool, learner, rivals
         self.rng = np.random.default_rng([settings.seed, 2**32])
         self.step = 0
@@ -26,7 +29,7 @@ class Loop:
         frames = self.pool.first_frames()
         self.history = History(self.settings, frames)
         no, yes = np.zeros(len(frames), bool), np.ones(len(frames), bool)
-        self.learner.replay.add(
+        self.learner.remember(
             np.zeros(len(frames), np.int64), Steps(frames, np.zeros(len(frames)), no, no, yes)
         )
 
@@ -35,27 +38,19 @@ class Loop:
         learner, history = self.learner, self.history
 
         # ε-greedy: mostly the action that the network values most, now and then any other.
-        actions = learner.policy.best_actions(history.frames, history.actions)
+        actions = learner.best_actions(history)
         explores = self.rng.random(len(actions)) < epsilon
-        actions[explores] = self.rng.integers(learner.online.action_count, size=explores.sum())
+        actions[explores] = self.rng.integers(learner.action_count, size=explores.sum())
         self.pool.send(actions, self.rivals.act(history, self.rng))
 
         # The emulators are busy in their own processes, so this costs no extra time.
-        learner.learning_rate.fill_(learning_rate)
-        for _ in range(self._updates_due()):
-            learner.update()
+        learner.learn(self.step, learning_rate)
 
         steps = self.pool.receive()
-        learner.replay.add(actions, steps)
+        learner.remember(actions, steps)
         history.push(actions, steps.frames, steps.restarted)
         self.step += int((~steps.restarted).sum())
         return steps
-
-    def _updates_due(self) -> int:
-        settings = self.settings
-        enough_to_draw_from = settings.games * (settings.n_step + 1) + settings.batch_size
-        warm_up = max(settings.warmup_steps, enough_to_draw_from)
-        return (self.step - warm_up) // settings.update_every - self.learner.updates
 
     def state(self) -> dict[str, Any]:
         return {

@@ -10,7 +10,7 @@ from arcade_dqn.config.machine import usable_cores
 from arcade_dqn.config.presets import preset_values
 from arcade_dqn.config.resolve import Layer, as_layer, checked, resolve
 from arcade_dqn.config.settings import BUDGETS, Settings
-from arcade_dqn.envs.catalog import PONG, find_env, rom_of, spaces_of
+from arcade_dqn.envs.catalog import PONG, find_env, has_numbered_states, rom_of, spaces_of
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.store.library import Source, find_run
 from arcade_dqn.store.run_folder import RunFolder, read_config
@@ -55,12 +55,22 @@ def make_request(
     return Request(_new_settings(layers), run, False)
 
 
+def _usual_preset(env: str) -> str:
+    if rom_of(env):
+        return "pong" if env == PONG else "atari"
+    return "frozenlake-q" if has_numbered_states(env) else "vector"
+
+
 def _new_settings(layers: list[Layer]) -> Settings:
     named = [layer["env"].value for layer in layers if "env" in layer]
     env = named[-1] if named else PONG
-    settings = resolve(
-        *layers, default_preset="pong" if env == PONG else "atari" if rom_of(env) else "vector"
-    )
+    settings = resolve(*layers, default_preset=_usual_preset(env))
+    if settings.learner != "dqn" and not has_numbered_states(settings.env):
+        raise ArcadeError(
+            f"{settings.learner} keeps a table, which needs numbered states. {settings.env} has none."
+        )
+    if settings.learner != "dqn" and settings.device == "cuda":
+        raise ArcadeError("A table learns on the CPU. Leave out --device.")
     if settings.env != PONG and preset_values(settings.preset).get("crop_top"):
         raise ArcadeError(
             f"The preset {settings.preset} is cut to fit Pong. Leave it out to train {settings.env}."

@@ -141,14 +141,14 @@ class Trainer:
         return status
 
     def _loss(self) -> float:
-        loss = float(self.loop.learner.loss)
+        loss = self.loop.learner.mean_loss
         if not math.isfinite(loss):
             raise ArcadeError("Learning diverged: the loss is no longer a number. Try a lower learning_rate.")
         return loss
 
     def _model(self) -> tuple[dict[str, np.ndarray], Training]:
         self._loss()  # a network that has diverged must not replace a sound one
-        return self.loop.learner.policy.weights(), Training(
+        return self.loop.learner.weights(), Training(
             settings=self.settings.model_dump(),
             step=self.loop.step,
             seconds=round(self.seconds, 2),

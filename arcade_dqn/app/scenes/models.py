@@ -13,6 +13,7 @@ from arcade_dqn.app import theme
 from arcade_dqn.app.inputs import Press
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview
+from arcade_dqn.app.scenes.compare import CompareScene
 from arcade_dqn.app.scenes.loading import start_match, start_watching
 from arcade_dqn.app.scenes.scene import Scene
 from arcade_dqn.app.scenes.training import TrainingScene
@@ -56,10 +57,14 @@ def scores_of(card: ModelCard) -> str:
 
 class EntryList(Widget):
     def __init__(
-        self, entries: list[Entry], chosen: Callable[[], None], accepted: Callable[[], None]
+        self,
+        entries: list[Entry],
+        ticked: list[RunFolder],
+        chosen: Callable[[], None],
+        accepted: Callable[[], None],
     ) -> None:
         self.box = FRect(12, 36, 290, ROWS * ROW_HEIGHT)
-        self.entries, self._chosen, self._accepted = entries, chosen, accepted
+        self.entries, self._ticked, self._chosen, self._accepted = entries, ticked, chosen, accepted
         self.index = self._top = 0
 
     def select(self, index: int) -> None:
@@ -92,6 +97,8 @@ class EntryList(Widget):
             painter.text(
                 entry.name, box.x + 8, box.y + 5, theme.GOLD if selected else theme.TEXT, room=box.w - 16
             )
+            if entry.run in self._ticked:
+                painter.text("●", box.right - 6, box.y + 5, theme.CYAN, align="right")
             painter.text(entry.summary, box.x + 8, box.y + 17, theme.DIM, room=box.w - 16)
         if len(self.entries) > ROWS:
             track = FRect(self.box.right - 5, self.box.y, 4, self.box.h - 3)
@@ -120,14 +127,31 @@ class ModelsScene(Scene):
             ("Play it", lambda: start_match(window, self.snapshot.value)),
             ("Curve, resume", self._open_run),
         )
+        self.tick, self.compare = button_row(
+            FRect(312, 329, 316, 21),
+            ("", self._tick),
+            ("", lambda: window.push(CompareScene(window, self.ticked))),
+        )
+        self.ticked: list[RunFolder] = []
         self._list_entries(selected)
 
     def _list_entries(self, selected: Path | None) -> None:
         entries = [Entry(name, path, "bundled") for name, path in library.bundled_models().items()]
         entries += [Entry(name, path, "added") for name, path in library.imported_models().items()]
         entries += [Entry(run.name, run.best, run=run) for run in library.runs()]
-        self.list = EntryList(entries, self._show_entry, self._watch)
-        self.form = Form([self.list, self.snapshot, self.watch, self.play, self.curve, self.back_button()])
+        self.list = EntryList(entries, self.ticked, self._show_entry, self._watch)
+        self.form = Form(
+            [
+                self.list,
+                self.snapshot,
+                self.watch,
+                self.play,
+                self.curve,
+                self.tick,
+                self.compare,
+                self.back_button(),
+            ]
+        )
         self.list.select(next((n for n, entry in enumerate(entries) if entry.model == selected), 0))
 
     @property
@@ -147,7 +171,7 @@ class ModelsScene(Scene):
         self.snapshot.options = {entry.model: "the best" if entry.run else "the finished model"}
         self.snapshot.options |= {path: f"{n} of {len(snapshots)}" for n, path in enumerate(snapshots, 1)}
         self.snapshot.value = entry.model
-        self.snapshot.enabled = self.curve.enabled = entry.run is not None
+        self.snapshot.enabled = self.curve.enabled = self.tick.enabled = entry.run is not None
         self._show_snapshot()
 
     def _show_snapshot(self) -> None:
@@ -160,8 +184,14 @@ class ModelsScene(Scene):
         if self.entry.run:
             self.window.push(TrainingScene(self.window, self.entry.run))
 
+    def _tick(self) -> None:
+        if run := self.entry.run:
+            self.ticked.remove(run) if run in self.ticked else self.ticked.append(run)
+
     def update(self) -> None:
         self.preview.update()
+        self.tick.label = "Don't compare this" if self.entry.run in self.ticked else "Choose to compare"
+        self.compare.label, self.compare.enabled = f"Compare {len(self.ticked)} runs", len(self.ticked) > 1
         self.watch.enabled = self.preview.model is not None
         self.play.enabled = self.preview.agent is not None and can_play_a_match(self.preview.agent.card)
 
@@ -186,7 +216,7 @@ class ModelsScene(Scene):
 def add_dropped(window: Window, name: str) -> None:
     path = Path(name)
     if path.is_dir():
-        model = library.add_run(library.find_run(path)).best
+        model = [library.add_run(run) for run in library.find_runs(path)][-1].best
     else:
         playable_card(path)
         model = library.add_model(path)

@@ -16,7 +16,6 @@ from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview, find_gpu
 from arcade_dqn.app.scenes.loading import start_match, start_watching
 from arcade_dqn.app.scenes.scene import FOOTER, Dialog, Scene
-from arcade_dqn.app.training_job import TrainingJob
 from arcade_dqn.app.widgets import Button, Choice, Form, button_row
 from arcade_dqn.app.window import Window
 from arcade_dqn.config.presets import presets
@@ -25,6 +24,7 @@ from arcade_dqn.config.settings import BUDGETS, Settings
 from arcade_dqn.envs.catalog import PONG
 from arcade_dqn.store import library
 from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.store.training_job import TrainingJob
 
 MINUTES = (1, 3, 5, 10, 20, 30, 60, 120)
 FRAMES_A_POLL = 15
@@ -54,8 +54,7 @@ class TrainingSetupScene(Scene):
             "Preset", FRect(140, 76, 360, 23), {name: name for name in presets()}, self._suggest_time
         )
         self.device = Choice("Device", FRect(140, 134, 360, 23), {"cpu": "CPU"})
-        times = {minutes: f"{minutes} minute{'s' * (minutes > 1)}" for minutes in MINUTES}
-        self.minutes = Choice("Time", FRect(140, 168, 360, 23), times)
+        self.minutes = Choice("Time", FRect(140, 168, 360, 23), {0: ""})
         start = Button("START", self._start, FRect(204, 214, 296, 30), size=2)
         self.form = Form([self.preset, self.device, self.minutes, start, self.back_button()], focus=start)
         self._gpu: Future[bool] | None = window.background.submit(find_gpu)
@@ -63,7 +62,9 @@ class TrainingSetupScene(Scene):
 
     def _suggest_time(self) -> None:
         usual = resolve(default_preset=self.preset.value).minutes
-        self.minutes.value = min(MINUTES, key=lambda minutes: abs(minutes - usual))
+        self.minutes.options = {} if usual else {0: "as long as the preset takes"}
+        self.minutes.options |= {minutes: f"{minutes} minute{'s' * (minutes > 1)}" for minutes in MINUTES}
+        self.minutes.value = min(self.minutes.options, key=lambda minutes: abs(minutes - usual))
 
     def update(self) -> None:
         if self._gpu and self._gpu.done():
@@ -72,11 +73,11 @@ class TrainingSetupScene(Scene):
             self._gpu = None
 
     def _start(self) -> None:
-        device = "auto" if self._gpu else self.device.value
+        device = "auto" if self._gpu or self.device.value == "cuda" else "cpu"  # a table stays on the CPU
         chosen = {
             "preset": self.preset.value,
             "device": device,
-            "minutes": self.minutes.value,
+            "minutes": self.minutes.value or None,
             "seed": random.randrange(10**6),
         }
         self.window.replace(start_training(self.window, resolve(as_layer(chosen)), None, resumed=False))

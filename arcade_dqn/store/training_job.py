@@ -1,9 +1,10 @@
-"""A run that the window started: `arcade-dqn train --headless` in a process of its own."""
+"""A run that the window or a sweep started: `arcade-dqn train --headless` in a process of its own."""
 
 from __future__ import annotations
 
 import subprocess
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -62,6 +63,12 @@ class TrainingJob:
             self._news = f"Training failed. {self.error}"
         elif not self.stopping:
             self._news = f"{self.run.name} has finished training."
+
+    def stop_and_wait(self) -> None:
+        self.stopping = True
+        while self.running:
+            self.poll()
+            time.sleep(0.05)
 
     def take_news(self) -> str | None:
         news, self._news = self._news, None

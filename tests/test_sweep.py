@@ -1,0 +1,67 @@
+import shutil
+
+import numpy as np
+
+from arcade_dqn.analysis.comparison import experiments
+from arcade_dqn.analysis.curves import Curves
+from arcade_dqn.store.library import find_runs
+
+QUICK = ["--preset", "cliff-q", "--steps", 4000]
+
+
+def test_a_sweep_runs_what_is_missing_and_is_compared(cli, refused, tmp_path):
+    sweep = [
+        "sweep",
+        "--out",
+        tmp_path / "s",
+        *QUICK,
+        "--seeds",
+        1,
+        2,
+        "--vary",
+        "learner",
+        "q-learning",
+        "SARSA",
+    ]
+    assert cli(*sweep)[0] == 0
+    runs = find_runs(tmp_path / "s")
+    assert [run.name for run in runs] == [
+        f"learner={kind}_seed={n}" for kind in ("q-learning", "sarsa") for n in (1, 2)
+    ]
+    untouched = runs[1].metrics.read_bytes()
+    shutil.rmtree(runs[0].path)
+    assert "1 of 4 runs to do" in cli(*sweep)[2] and runs[1].metrics.read_bytes() == untouched
+    assert "was started with gamma" in refused(*sweep, "--gamma", 0.5)
+
+    first, second = experiments(list(map(Curves.of, runs)))
+    assert (first.label, second.differences) == ("learner q-learning (2 seeds)", {"learner": "sarsa"})
+    band = first.band("episodes")
+    starts = [curves.scores("episodes")[1][0] for curves in first.runs]
+    assert (band.lowest[0], band.mean[0], band.highest[0]) == (min(starts), np.mean(starts), max(starts))
+    assert cli("plot", tmp_path / "s", "--out", tmp_path / "a.svg")[0] == 0
+    assert "learner sarsa (2 seeds)" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_failed_run_does_not_stop_the_others(cli, tmp_path):
+    flags = [
+        "--env",
+        "cartpole",
+        "--steps",
+        200,
+        "--seed",
+        0,
+        "--jobs",
+        1,
+        "--vary",
+        "replay_size",
+        "1e10",
+        "1000",
+    ]
+    code, _, err = cli("sweep", "--out", tmp_path / "s", *flags)
+    assert code == 2 and "The replay needs" in err and "1 of 2 runs failed" in err
+    assert [run.status().state for run in find_runs(tmp_path / "s")] == ["finished"]
+
+
+def test_a_bad_value_is_refused_before_any_run_starts(refused, tmp_path):
+    assert "gamma can't be 7" in refused("sweep", "--out", tmp_path / "s", *QUICK, "--vary", "gamma", 0.9, 7)
+    assert not (tmp_path / "s").exists()

@@ -1,0 +1,56 @@
+import gymnasium
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+import arcade_dqn
+from arcade_dqn.play import grid_picture
+from arcade_dqn.play.solo import show_of
+from arcade_dqn.tabular.value_iteration import bellman_sweep, transitions_of
+
+
+def exact_values(env, states, gamma):
+    q, world = np.zeros((states, 4)), transitions_of(env, (0, 1, 2, 3))
+    for _ in range(2000):
+        q = bellman_sweep(q, world, gamma)
+    return q
+
+
+def test_value_iteration_on_sums_that_are_known():
+    assert exact_values("CliffWalking-v1", 48, gamma=1)[36].tolist() == [-13, -113, -14, -14]
+    assert exact_values("FrozenLake-v1", 16, gamma=1)[0].max() == pytest.approx(14 / 17)
+
+
+@pytest.mark.parametrize(
+    ("preset", "error"), [("frozenlake-q", 0.05), ("frozenlake-sarsa", 0.1), ("frozenlake-plan", 1e-4)]
+)
+def test_the_lake_is_solved_with_nearly_the_exact_values(tmp_path, preset, error):
+    run = arcade_dqn.train(preset, out=tmp_path / "run")
+    learned, exact = (
+        load_file(run / "last.safetensors")["head.weight"].T,
+        exact_values("FrozenLake-v1", 16, 0.99),
+    )
+    on_the_way = [0, 4, 8, 9, 10, 13, 14]
+    assert learned[on_the_way].max(1) == pytest.approx(exact[on_the_way].max(1), abs=error)
+    assert arcade_dqn.evaluate(run, episodes=2000).mean >= 0.7
+
+
+@pytest.mark.parametrize(("preset", "takes_the_edge"), [("cliff-q", True), ("cliff-sarsa", False)])
+def test_on_the_cliff_they_take_their_textbook_paths(tmp_path, preset, takes_the_edge):
+    agent = arcade_dqn.load_agent(arcade_dqn.train(preset, out=tmp_path / "run"))
+    env = gymnasium.make("CliffWalking-v1")
+    path = [env.reset()[0]]
+    while path[-1] != 47 and len(path) < 20:
+        path.append(env.step(agent.act(path[-1]))[0])
+    assert path[-1] == 47 and (path == [36, *range(24, 36), 47]) == takes_the_edge
+    assert takes_the_edge or not set(path) & set(range(27, 33))
+
+    screen, cell = show_of(agent, "", seed=0).now.screen, grid_picture.CELL
+    start = (screen[3 * cell :, :cell] == grid_picture.INK).all(2).sum(1)
+    assert start[: cell // 2].max() > start[cell // 2 :].max() > 0, "an arrow that points up"
+    assert screen[2 * cell + 3, 11 * cell + 3, 1] > screen[3 * cell + 3, 3, 1], "brighter near the goal"
+
+
+def test_a_table_is_refused_where_it_cannot_work(refused):
+    assert "numbered states" in refused("train", "--headless", "--preset", "cliff-q", "--env", "CartPole-v1")
+    assert "keeps a table" in refused("train", "--headless", "--learner", "sarsa")
