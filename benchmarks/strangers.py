@@ -18,18 +18,16 @@ from arcade_dqn.play.match import Match
 from arcade_dqn.play.seat import Seat
 
 REACH_FRAMES = 14
-ROW_OF_BALL = (
-    -13
-)  # from the cartridge's y to the screen row of the ball's middle, as the left paddle meets it
+ROW_OF_BALL = -12  # from the ball's y to the screen row at which the left paddle's middle meets it
 
 
 class Temper(NamedTuple):
     lag: int  # frames
-    misses: float
+    misses: float  # by lot; it misjudges about one more ball in fifty
     aims: tuple[float, float]  # how far from the paddle's middle it meets the ball, in pixels
 
 
-PEOPLE = {"idle": None, "casual": Temper(18, 1 / 6, (0, 4.5)), "sharp": Temper(9, 1 / 25, (6, 7.5))}
+PEOPLE = {"idle": None, "casual": Temper(18, 1 / 7, (0, 4.5)), "sharp": Temper(9, 1 / 50, (6, 6.6))}
 
 
 class Stranger:

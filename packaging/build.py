@@ -74,7 +74,8 @@ def freeze() -> None:
     for link in (APP / "_internal").iterdir():
         if not link.exists():
             link.unlink()
-    run("strip", "--strip-unneeded", *(APP / "_internal/torch/lib").glob("libtorch_*.so"))
+    with_symbols = [*APP.glob("_internal/torch/lib/libtorch_*.so"), *APP.glob("_internal/libpython*")]
+    run("strip", "--strip-unneeded", *with_symbols)
     for name in ("LICENSE", "README.md"):
         shutil.copy(ROOT / name, APP)
     shutil.copytree(ROOT / "docs", APP / "docs")
@@ -116,7 +117,7 @@ Description: watch, play against and train a Deep Q-Network
     (tree / "usr/bin").mkdir()
     (tree / "usr/bin/arcade-dqn").symlink_to(f"/{INSTALLED}/arcade-dqn")
     deb = DIST / f"arcade-dqn_{version}_{architecture}.deb"
-    run("dpkg-deb", "--root-owner-group", "-Zxz", "-z2", "--build", tree, deb)
+    run("dpkg-deb", "--root-owner-group", "-Zxz", "-z6", "--build", tree, deb)
     return deb
 
 

@@ -79,6 +79,14 @@ def test_the_target_network_stands_still_between_copies():
     assert torch.equal(learner.target.head.weight, learner.online.head.weight)
 
 
+def test_the_saved_weights_are_a_running_average():
+    learner, seen = learner_in_a_corridor(corridor_settings(target_every=1, average_share=1)), []
+    for _ in range(5):
+        learner.update()
+        seen.append(learner.policy.weights()["head.bias"])
+    assert learner.weights()["head.bias"] == pytest.approx(np.mean(seen, axis=0), abs=1e-6)
+
+
 def test_band_filters_see_the_same_at_any_height():
     bands, frames = BandFilters(row_size=6, rows=3, filters=5), torch.zeros(1, 2, 12, 3)
     frames[:, :, 3:5] = torch.rand(2, 2, 3)

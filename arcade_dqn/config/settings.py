@@ -186,6 +186,9 @@ class Learning(Group):
     warmup_steps: Count = setting(1000, "steps before the first update", 0, 10**9)
     target_every: Count = setting(1000, "updates between moves of the target network", 1, 10**9)
     target_tau: Number = setting(1.0, "how far it moves toward the online network; 1 is a copy", 1e-6, 1)
+    average_share: Number = setting(
+        0.0, "saved models average the weights over this last share of the updates", 0, 1
+    )
     replay_size: Count = setting(100_000, "transitions remembered", 1, 10**10)
     priority_exponent: Number = setting(0.0, "how strongly replay favours large errors; 0 is uniform", 0, 1)
     weight_exponent: Number = setting(0.4, "how fully the loss makes up for that favour", 0, 1)

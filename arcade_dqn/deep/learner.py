@@ -30,6 +30,8 @@ class Learner:
         torch.manual_seed(settings.seed)
         self.online = QNetwork(settings, settings, spaces).to(self.device)
         self.target = copy.deepcopy(self.online).requires_grad_(False)
+        # Updates jitter around good weights, so their average plays better than any one of them.
+        self.average = copy.deepcopy(self.target) if settings.average_share else self.online
         self.policy = Policy(self.online)
         self.replay = Replay(settings, spaces, self.device)
         self.updates = 0
@@ -60,8 +62,13 @@ class Learner:
         self._update()
         self.updates += 1
         if self.updates % self.settings.target_every == 0:
-            for target, online in zip(self.target.parameters(), self.online.parameters(), strict=True):
-                target.lerp_(online.detach(), self.settings.target_tau)
+            self._follow_online(self.target, self.settings.target_tau)
+            if span := self.settings.average_share * self.updates:
+                self._follow_online(self.average, min(1.0, self.settings.target_every / span))
+
+    def _follow_online(self, follower: QNetwork, share: float) -> None:
+        for weight, online in zip(follower.parameters(), self.online.parameters(), strict=True):
+            weight.lerp_(online.detach(), share)
 
     def _learn(self) -> None:
         """Tensors in, tensors out: nothing here makes the CPU wait for a GPU."""
@@ -110,12 +117,13 @@ class Learner:
         return float(self.loss)
 
     def weights(self) -> dict[str, np.ndarray]:
-        return self.policy.weights()
+        return Policy(self.average).weights()
 
     def state(self) -> dict[str, Any]:
         moments = self.optimizer.state_dict()["state"]
         return {
-            "online": self.weights(),
+            "online": self.policy.weights(),
+            "average": self.weights(),
             "target": Policy(self.target).weights(),
             "optimizer": {
                 str(n): {k: v.cpu().numpy() for k, v in each.items()} for n, each in moments.items()
@@ -131,6 +139,7 @@ class Learner:
             return {name: torch.tensor(array) for name, array in arrays.items()}
 
         self.online.load_state_dict(tensors(state["online"]))
+        self.average.load_state_dict(tensors(state["average"]))
         self.target.load_state_dict(tensors(state["target"]))
         moments = {int(n): tensors(each) for n, each in state["optimizer"].items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
