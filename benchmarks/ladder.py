@@ -13,13 +13,17 @@ from arcade_dqn.play.match import Match
 from arcade_dqn.play.seat import Seat
 
 
-def play(model: str, lags: tuple[int, int], points: int) -> tuple[float, float]:
+def play(model: str, reactions: tuple[int, int], points: int) -> tuple[float, float]:
     """The points of each, who change sides half way."""
     agent = arcade_dqn.load_agent(model)
     totals = [0.0, 0.0]
     with computing_with(threads=1):
         for right, left in ((0, 1), (1, 0)):
-            match = Match(Seat("", agent, lag=lags[right]), Seat("", agent, lag=lags[left]), seed=right)
+            match = Match(
+                Seat("", agent, reaction=reactions[right]),
+                Seat("", agent, reaction=reactions[left]),
+                seed=right,
+            )
             match.can_rewind = False
             while (needed := points // 2 * (right + 1) - sum(totals)) > 0:
                 match.restart()
@@ -43,17 +47,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="champion")
     parser.add_argument("--points", type=int, default=100, help="for each pair")
-    parser.add_argument("--lags", type=int, nargs="+", default=[level.lag for level in LEVELS])
+    parser.add_argument("--reactions", type=int, nargs="+", default=[level.reaction for level in LEVELS])
     options = parser.parse_args()
-    lags = options.lags
-    wins = np.zeros((len(lags), len(lags)))
+    reactions = options.reactions
+    wins = np.zeros((len(reactions), len(reactions)))
     with ProcessPoolExecutor() as processes:
-        pairs = list(itertools.combinations(range(len(lags)), 2))[::-1]  # the longest first
-        games = [processes.submit(play, options.model, (lags[a], lags[b]), options.points) for a, b in pairs]
+        pairs = list(itertools.combinations(range(len(reactions)), 2))[::-1]  # the longest first
+        games = [
+            processes.submit(play, options.model, (reactions[a], reactions[b]), options.points)
+            for a, b in pairs
+        ]
         for (a, b), game in zip(pairs, games, strict=True):
             wins[a, b], wins[b, a] = game.result()
-    for lag, row, rating in zip(lags, wins, ratings(wins), strict=True):
-        print(f"lag {lag:3}  points won {row.astype(int)}  rating {rating:5.0f}")
+    for reaction, row, rating in zip(reactions, wins, ratings(wins), strict=True):
+        print(f"reaction {reaction:3}  points won {row.astype(int)}  rating {rating:5.0f}")
 
 
 if __name__ == "__main__":

@@ -67,9 +67,12 @@ class Stranger:
         self._from, self._to, self._reached = self._row, y + ROW_OF_BALL + self._offset, 0
 
 
-def contest(model: str, name: str, points: int, lag: int = 0) -> str:
+def contest(model: str, name: str, points: int, reaction: int) -> str:
     match = Match(
-        Seat("", arcade_dqn.load_agent(model), lag=lag), Seat("", person_plays=True), points=7, seed=0
+        Seat("", arcade_dqn.load_agent(model), reaction=reaction),
+        Seat("", person_plays=True),
+        points=7,
+        seed=0,
     )
     match.can_rewind = False
     temper, resting = PEOPLE[name], random.Random(0)
@@ -92,12 +95,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default="champion")
     parser.add_argument("--points", type=int, default=100)
-    parser.add_argument("--lag", type=int, default=0, help="the model's handicap, in frames")
+    parser.add_argument("--reaction", type=int, default=0, help="the model's handicap, in frames")
     parser.add_argument("--against", nargs="+", choices=PEOPLE, default=list(PEOPLE)[::-1])
     options = parser.parse_args()
     with ProcessPoolExecutor() as processes:
         contests = [
-            processes.submit(contest, options.model, name, options.points, options.lag)
+            processes.submit(contest, options.model, name, options.points, options.reaction)
             for name in options.against
         ]
         for result in contests:

@@ -117,7 +117,12 @@ Description: watch, play against and train a Deep Q-Network
     (tree / "usr/bin").mkdir()
     (tree / "usr/bin/arcade-dqn").symlink_to(f"/{INSTALLED}/arcade-dqn")
     deb = DIST / f"arcade-dqn_{version}_{architecture}.deb"
-    run("dpkg-deb", "--root-owner-group", "-Zxz", "-z6", "--build", tree, deb)
+    run("dpkg-deb", "--root-owner-group", "-Znone", "--build", tree, deb)
+    # dpkg-deb can't ask xz for its filter for machine code, which saves a tenth at no cost in time.
+    run("ar", "x", f"--output={BUILD}", deb, "data.tar")
+    run("xz", "--force", "--threads=0", "--x86", "--lzma2=preset=2,dict=16MiB", BUILD / "data.tar")
+    run("ar", "d", deb, "data.tar")
+    run("ar", "q", deb, BUILD / "data.tar.xz")
     return deb
 
 
@@ -130,7 +135,7 @@ def main() -> None:
     freeze()
     DIST.mkdir(exist_ok=True)
     tarball = DIST / f"arcade-dqn-{__version__}-linux-{platform.machine()}.tar.gz"
-    run("tar", "--owner=0", "--group=0", "-I", "gzip -3", "-cf", tarball, "-C", BUILD, APP.name)
+    run("tar", "--owner=0", "--group=0", "-I", "gzip -1", "-cf", tarball, "-C", BUILD, APP.name)
     for package in (make_deb(__version__), tarball):
         print(f"{package.relative_to(ROOT)}: {package.stat().st_size / 1e6:.0f} MB")
 

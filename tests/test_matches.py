@@ -50,7 +50,7 @@ def test_a_wrong_observation_is_named(champion):
 
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_the_champion_beats_the_easiest_level_from_either_side(champion, side):
-    seats = [Seat("", champion), Seat("", champion, lag=LEVELS[0].lag)]
+    seats = [Seat("", champion), Seat("", champion, reaction=LEVELS[0].reaction)]
     left, right = played_out(Match(*(seats if side == "right" else seats[::-1]), points=5, seed=0))
     assert (left > right) == (side == "left")
 
@@ -60,15 +60,18 @@ def test_the_champion_beats_an_idle_paddle(champion):
     assert right == 5 and left <= 1
 
 
-def test_a_slow_level_sees_the_ball_late_and_its_own_paddle_now():
-    seat = Seat("", lag=3)
-    for frame in range(10):
-        seen = seat.perceived(np.full((210, 160, 3), frame, np.uint8))
-    assert (seen[100, 80, 0], seen[100, 141, 0]) == (6, 9)
+def test_a_slow_level_stands_still_until_the_ball_is_near(champion):
+    match, moved_at = Match(Seat("", champion, reaction=90), seed=0), None
+    while moved_at is None:
+        match.advance({})
+        if abs(match.pong.paddle("right") - 109) > 1:
+            moved_at = match.pong.ball_distance("right")
+            assert moved_at is not None, "it never moves while the ball flies away"
+    assert moved_at < 118 - 90 + 3 * 8
 
 
 def test_after_a_rewind_the_same_game_plays_again(champion):
-    match, screens = Match(Seat("", champion, lag=5), seed=0), []
+    match, screens = Match(Seat("", champion), seed=0), []
     for _ in range(700):
         match.advance({})
         screens.append(match.now)

@@ -160,7 +160,7 @@ def test_a_whole_match_by_mouse_in_which_both_sides_score_and_serve(user):
     assert match.now.left == 5 and match.now.right >= 1 and received == {"left", "right"}
     assert json.loads(paths.records_file().read_text())["levels"] == {"Rookie": {"won": 1, "lost": 0}}
     user.click("Next level")
-    assert (match.now.left, match.now.over, match.seats["right"].lag) == (0, False, LEVELS[1].lag)
+    assert (match.now.left, match.now.over, match.seats["right"].reaction) == (0, False, LEVELS[1].reaction)
 
 
 def test_a_rewound_match_is_practice(user):

@@ -157,6 +157,13 @@ class Pong:
         ram = self.ale.getRAM()
         return (int(ram[BALL_X]), int(ram[BALL_Y])) if ram[BALL_Y] else None
 
+    def ball_distance(self, side: Side) -> int | None:
+        """How far a ball that is flying toward this side still has to go."""
+        ram = self.ale.getRAM()
+        if not ram[BALL_Y] or side != ("left" if ram[BALL_SPEED_X] < 128 else "right"):
+            return None
+        return (int(ram[BALL_X]) - PADDLE_X[side]) * (1 if side == "left" else -1)
+
     def paddle(self, side: Side) -> int:
         return int(self.ale.getRAM()[PADDLE_AT[side]])
 

@@ -1,4 +1,4 @@
-"""The opponents on the Play screen: the champion's own network, with slower and slower eyes."""
+"""The opponents on the Play screen: the champion's own network, with slower and slower reactions."""
 
 from typing import NamedTuple
 
@@ -7,13 +7,19 @@ from arcade_dqn.envs.emulator import FRAMES_A_SECOND
 
 class Level(NamedTuple):
     name: str
-    lag: int  # frames; benchmarks/ladder.py checks that the gaps in strength are even
+    reaction: int  # frames; benchmarks/ladder.py checks that the gaps in strength are even
 
     @property
     def handicap(self) -> str:
-        if not self.lag:
+        if not self.reaction:
             return "at full strength"
-        return f"seeing the ball {self.lag * 1000 / FRAMES_A_SECOND:.0f} ms late"
+        return f"taking {self.reaction / FRAMES_A_SECOND:.2f} s to react"
 
 
-LEVELS = (Level("Rookie", 48), Level("Amateur", 30), Level("Club", 18), Level("Pro", 9), Level("Champion", 0))
+LEVELS = (
+    Level("Rookie", 108),
+    Level("Amateur", 99),
+    Level("Club", 90),
+    Level("Pro", 81),
+    Level("Champion", 0),
+)

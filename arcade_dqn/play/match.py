@@ -66,19 +66,16 @@ class Match(Show):
         if seat.agent:
             # The left seat sees the court in a mirror, so that one network can play either side.
             screen = self.now.screen[:, ::-1] if side == "left" else self.now.screen
-            action = seat.agent.act(
-                seat.perceived(screen) if seat.agent.sees_screen else self.pong.ale.getRAM()
-            )
-            if not seat.person_plays:
+            action = seat.agent.act(screen if seat.agent.sees_screen else self.pong.ale.getRAM())
+            if not seat.person_plays and seat.is_alert(self.pong.ball_distance(side), self._rng):
                 if self._rng.random() >= self._sticky:
                     self._held[side] = PUSH_OF_ACTION[action]
                 return self._held[side]
-        position = getattr(self.pong.court, side).position
-        place = seat.hand.move(controls, position)
-        if seat.agent:
-            # A person's paddle doesn't coast, and so the agent must not expect it to.
+            # No key is held, and a person's paddle doesn't coast, so the agent must not expect it to.
             seat.agent.overruled(PUSH_OF_ACTION.index(Push.NONE))
-        return place
+        if seat.person_plays:
+            return seat.hand.move(controls, getattr(self.pong.court, side).position)
+        return Push.NONE
 
     def sound(self) -> np.ndarray:
         return self.pong.ale.getAudio()

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from arcade_dqn.envs.pong import PADDLE_X
 from arcade_dqn.play.agent import Agent
 from arcade_dqn.play.controls import Hand
 
-OWN_PADDLE_COLUMNS = slice(140, 144)
+COURT_LENGTH = PADDLE_X["right"] - PADDLE_X["left"]  # in pixels, and so in frames of the ball's flight
+REACTION_SPREAD = 8  # frames; nobody reacts equally fast each time
 
 
 @dataclass
@@ -20,31 +22,32 @@ class Seat:
     name: str
     agent: Agent | None = None
     person_plays: bool = False
-    lag: int = 0  # frames by which the agent's sight of the ball and the opponent is late
+    reaction: int = 0  # frames from the opponent's hit until the agent may move
     hand: Hand = field(default_factory=Hand)
-    _seen: tuple[np.ndarray, ...] = ()
+    _wakes_at: float | None = None
 
     def __post_init__(self) -> None:
         self.reset()
 
     def reset(self) -> None:
-        self._seen = ()
+        self._wakes_at = None
         if self.agent:
             self.agent = self.agent.clone()  # one agent may be given two seats
             self.agent.reset()
 
-    def perceived(self, screen: np.ndarray) -> np.ndarray:
-        """The screen as the agent gets it, with its own paddle on the right.
+    def is_alert(self, ball_distance: int | None, rng: np.random.Generator) -> bool:
+        """A slow player stands still until a coming ball is near, and so misses by arriving late.
 
-        A slow person still knows where their hand is, so the lag spares the agent's own paddle. It
-        then moves as smoothly as ever, and misses by arriving late.
+        Delaying its sight would not do: the network times its shots so finely that any delay ruins them all.
         """
-        if not self.lag:
-            return screen
-        self._seen = (*self._seen[-self.lag :], screen)
-        late = self._seen[0].copy()
-        late[:, OWN_PADDLE_COLUMNS] = screen[:, OWN_PADDLE_COLUMNS]
-        return late
+        if not self.reaction:
+            return True
+        if ball_distance is None:
+            self._wakes_at = None
+            return False
+        if self._wakes_at is None:
+            self._wakes_at = COURT_LENGTH - rng.normal(self.reaction, REACTION_SPREAD)
+        return ball_distance <= self._wakes_at
 
     def memory(self) -> Seat:
         twin = copy.copy(self)
@@ -53,4 +56,4 @@ class Seat:
 
     def recall(self, memory: Seat) -> None:
         """Go back in time. Who holds the controls stays as it is now."""
-        self.agent, self._seen = memory.agent, memory._seen
+        self.agent, self._wakes_at = memory.agent, memory._wakes_at

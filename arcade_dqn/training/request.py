@@ -18,7 +18,15 @@ from arcade_dqn.training import schedules
 from arcade_dqn.training.cores import suitable_games
 
 # All that a resumed run may change. The rest would make it another experiment on the same curve.
-MAY_CHANGE = (*BUDGETS, "device", "precision", "workers", "checkpoint_seconds", "tensorboard")
+MAY_CHANGE = (
+    *BUDGETS,
+    "device",
+    "precision",
+    "workers",
+    "checkpoint_seconds",
+    "tensorboard",
+    "average_share",
+)
 
 
 class Request(NamedTuple):

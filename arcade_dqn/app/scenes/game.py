@@ -221,7 +221,7 @@ class GameScene(Scene):
     def _next_level(self) -> None:
         assert self.level
         level = self.level = LEVELS[LEVELS.index(self.level) + 1]
-        self.show.seats["right"].name, self.show.seats["right"].lag = level.name, level.lag
+        self.show.seats["right"].name, self.show.seats["right"].reaction = level.name, level.reaction
         self._again()
         self.window.preferences.change(lambda preferences: setattr(preferences, "level", level.name))
 

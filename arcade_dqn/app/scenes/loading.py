@@ -48,7 +48,9 @@ def start_match(window: Window, model: Path, level: Level | None = None) -> None
     """A person on the left. The same network watches from their seat, in case they hand it the paddle."""
 
     def build(agent: Agent) -> Scene:
-        opponent = Seat(level.name, agent, lag=level.lag) if level else Seat(model_name(model), agent)
+        opponent = (
+            Seat(level.name, agent, reaction=level.reaction) if level else Seat(model_name(model), agent)
+        )
         person = Seat(model_name(model), agent, person_plays=True)
         return GameScene(
             window, Match(opponent, person, window.preferences.value.match_points), "PLAY", level
