@@ -51,6 +51,7 @@ def tiny_run(tmp_path_factory):
 @pytest.fixture
 def cli(capsys):
     def run(*arguments):
+        capsys.readouterr()
         code = main([str(argument) for argument in arguments])
         return code, *capsys.readouterr()
 

@@ -224,13 +224,14 @@ def test_pause_step_speed_saliency_and_a_clip(user):
         assert len(list(video.decode(video=0))) == 32
 
 
-def test_two_models_play_each_other(user):
+def test_two_models_play_each_other(user, tiny_run):
+    library.add_run(RunFolder(tiny_run))
     user.click("PLAY")
     user.click("Two models")
     user.click("START")
     match = user.wait_for_game()
     user.wait(100)
-    assert {seat.name for seat in match.seats.values()} == {"pong", "champion"}
+    assert {seat.name for seat in match.seats.values()} == {"tiny", "champion"}
     assert all(seat.agent.history is not None and not seat.person_plays for seat in match.seats.values())
 
 
@@ -243,7 +244,7 @@ def test_dropped_files_and_snapshots(user, tiny_run, tmp_path):
     for dropped in (greek, greek, tiny_run, tiny_run):
         user.send(pygame.DROPFILE, file=str(dropped))
         user.wait(1)
-    assert [entry.name for entry in user.scene.list.entries] == ["champion", "pong", "δικό μου", "tiny"]
+    assert [entry.name for entry in user.scene.list.entries] == ["champion", "δικό μου", "tiny"]
     user.press("tab", "right")
     user.click("Watch")
     assert user.wait_for_game().featured.agent.card.training.step == 0

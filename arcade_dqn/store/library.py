@@ -12,6 +12,7 @@ from arcade_dqn.store.model_file import SUFFIX, read_card
 from arcade_dqn.store.run_folder import RunFolder
 
 Source = str | os.PathLike[str]
+_ALIASES = {"pong": "champion"}  # the champion is also the best model against the console
 _LINK = ".link"  # a text file among the runs that holds the path of a run kept elsewhere
 
 
@@ -20,7 +21,7 @@ def bundled_models() -> dict[str, Path]:
 
 
 def bundled_model(name: str) -> Path:
-    return paths.bundled("models") / f"{name}{SUFFIX}"
+    return paths.bundled("models") / f"{_ALIASES.get(name, name)}{SUFFIX}"
 
 
 def imported_models() -> dict[str, Path]:
@@ -59,18 +60,19 @@ def find_runs(source: Source) -> list[RunFolder]:
 def find_model(source: Source) -> Path:
     """The file for a bundled name, a model file, or a run (its best model)."""
     path, name = Path(source).expanduser(), str(source)
-    if isinstance(source, str) and name.lower() in bundled_models():
+    bundled = {known: bundled_model(known) for known in [*bundled_models(), *_ALIASES]}
+    if isinstance(source, str) and name.lower() in bundled:
         if RunFolder(path).exists():
             raise ArcadeError(
                 f"'{name}' is a bundled model and a run folder here. Write ./{name} for the run."
             )
-        return bundled_models()[name.lower()]
+        return bundled[name.lower()]
     if path.is_file():
         return path
     if path.is_dir():
         known = {name: RunFolder(path).best}
     else:
-        known = {run.name: run.best for run in reversed(runs())} | imported_models() | bundled_models()
+        known = {run.name: run.best for run in reversed(runs())} | imported_models() | bundled
     if name not in known and (path.suffix or len(path.parts) > 1):
         raise ArcadeError(f"There is no model at {source}.")
     if name not in known:
