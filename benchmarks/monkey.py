@@ -25,7 +25,7 @@ def fidget(done: threading.Event, counts: Counter) -> None:
     target = ["search", "--onlyvisible", "--class", paths.APP_ID]
     while not done.is_set():
         key, spot = chance.choice(KEYS), [chance.randrange(1280), chance.randrange(720)]
-        moves = {
+        moves: dict[str, list] = {
             "keys": ["keydown", key, "sleep", chance.choice([0, 0, 0.05, 0.4]), "keyup", key],
             "clicks": [
                 *target,

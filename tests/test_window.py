@@ -13,11 +13,12 @@ import pygame
 import pytest
 from conftest import TINY, TINY_FLAGS, wait_until
 
+import arcade_dqn
 from arcade_dqn import paths
 from arcade_dqn.app import game_view
 from arcade_dqn.app.chart import round_ticks
 from arcade_dqn.app.scenes.game import GameScene
-from arcade_dqn.app.scenes.loading import start_match
+from arcade_dqn.app.scenes.loading import start_match, start_watching
 from arcade_dqn.app.scenes.menu import MenuScene
 from arcade_dqn.app.scenes.models import ModelsScene
 from arcade_dqn.app.scenes.quitting import QuitDialog
@@ -350,6 +351,17 @@ def test_a_table_trains_in_the_window_and_runs_are_compared(user, tiny_run):
     user.wait_for(lambda: user.scene.experiments)
     user.press("right")
     assert [each.differences["learner"] for each in user.scene.experiments] == ["dqn", "value-iteration"]
+
+
+@pytest.mark.parametrize("preset", ["cliff-q", "vector"])
+def test_other_worlds_and_large_values_can_be_watched(user, tmp_path, preset):
+    start_watching(
+        user.window, arcade_dqn.train(preset, steps=5000, out=tmp_path / "run") / "last.safetensors"
+    )
+    show = user.wait_for_game()
+    user.press("n", "n", "space", "r", "i")
+    user.wait(2)
+    assert abs(show.featured.agent.q_values).max() > 1 and not show.featured.person_plays
 
 
 def test_round_ticks():

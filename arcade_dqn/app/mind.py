@@ -15,7 +15,7 @@ MOST_ACTIONS_SHOWN = 4
 
 def draw_mind(painter: Painter, box: FRect, show: Show, agent: Agent) -> None:
     estimates = np.array(show.now.estimates)
-    reach = max(1.0, abs(estimates).max(initial=0), abs(agent.q_values).max())
+    reach = float(max(1, abs(estimates).max(initial=0), abs(agent.q_values).max()))  # FRect takes no float32
     height = (box.h - 12) // 3
     wants, expects, sees = (FRect(box.x, box.y + n * (height + 6), box.w, height) for n in range(3))
     _q_values(painter, wants, show, agent, reach)

@@ -51,7 +51,8 @@ def _gymnasium_spaces(env: str) -> tuple[gymnasium.Space, int, gymnasium.Space]:
     """The observations, how many numbers they come to, and the actions."""
     try:
         with gymnasium.make(env) as made:
-            return made.observation_space, gymnasium.spaces.flatdim(made.observation_space), made.action_space
+            observations, actions = made.observation_space, made.action_space
+        return observations, gymnasium.spaces.flatdim(observations), actions
     except (gymnasium.error.Error, ImportError, ValueError) as error:
         raise ArcadeError(f"{env} can't be started: {error}") from None
 

@@ -41,7 +41,8 @@ class TableLearner:
             if earlier := self._unfinished[game]:
                 # SARSA values the action that is really taken next, random or not. After a time limit
                 # that is the one chosen for the last frame, though it is never played.
-                self._nudge(*earlier[:3], later=self.q[earlier[3], action])
+                state, taken, reward, reached = earlier
+                self._nudge(state, taken, reward, later=self.q[reached, action])
                 self._unfinished[game] = None
             if steps.restarted[game]:
                 continue
