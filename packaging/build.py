@@ -30,6 +30,9 @@ WEIGHT = [
     "torch/bin/*test*",
     "torch/bin/protoc*",
 ]
+# Not numpy's or PyAV's libraries: their wheels were patched after linking, and stripping can break those.
+STRIPPED = ["torch/lib/libtorch_*.so", "libpython*", "python3*/lib-dynload/*.so"]
+STRIPPED += [f"{package}/**/*.so" for package in ("matplotlib", "kiwisolver", "fontTools", "contourpy")]
 
 
 def run(*command: str | Path) -> None:
@@ -74,8 +77,11 @@ def freeze() -> None:
     for link in (APP / "_internal").iterdir():
         if not link.exists():
             link.unlink()
-    with_symbols = [*APP.glob("_internal/torch/lib/libtorch_*.so"), *APP.glob("_internal/libpython*")]
-    run("strip", "--strip-unneeded", *with_symbols)
+    run(
+        "strip",
+        "--strip-unneeded",
+        *(path for pattern in STRIPPED for path in (APP / "_internal").glob(pattern)),
+    )
     for name in ("LICENSE", "README.md"):
         shutil.copy(ROOT / name, APP)
     shutil.copytree(ROOT / "docs", APP / "docs")
@@ -118,9 +124,9 @@ Description: watch, play against and train a Deep Q-Network
     (tree / "usr/bin/arcade-dqn").symlink_to(f"/{INSTALLED}/arcade-dqn")
     deb = DIST / f"arcade-dqn_{version}_{architecture}.deb"
     run("dpkg-deb", "--root-owner-group", "-Znone", "--build", tree, deb)
-    # dpkg-deb can't ask xz for its filter for machine code, which saves a tenth at no cost in time.
+    # dpkg-deb can't ask xz for its filter for machine code, which makes it smaller at no cost in time.
     run("ar", "x", f"--output={BUILD}", deb, "data.tar")
-    run("xz", "--force", "--threads=0", "--x86", "--lzma2=preset=2,dict=16MiB", BUILD / "data.tar")
+    run("xz", "--force", "--threads=0", "--x86", "--lzma2=preset=3,dict=32MiB", BUILD / "data.tar")
     run("ar", "d", deb, "data.tar")
     run("ar", "q", deb, BUILD / "data.tar.xz")
     return deb

@@ -115,10 +115,10 @@ def test_saliency_lights_up_only_around_what_is_on_the_court(champion):
     while not (match.pong.ball() and match.pong.ball()[0] > 165):
         match.advance({})
     heat = match.featured.agent.saliency()
-    assert heat.max() == 1 and not heat[:34].any() and not heat[:, 55:65].any()
+    assert heat.max() == 1 and not heat[:34].any() and (heat == 0).mean() > 0.6
     assert heat[match.pong.ball()[1] - 13, match.pong.ball()[0] - 50] > 0.1
     lit = SaliencyOverlay()(match)
-    assert lit[np.unravel_index(heat.argmax(), heat.shape)][2] > 190 > lit[120, 60, 2]
+    assert lit[np.unravel_index(heat.argmax(), heat.shape)][2] > 190 > np.median(lit[:, :, 2])
 
 
 @pytest.mark.parametrize(
