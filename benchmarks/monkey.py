@@ -15,16 +15,18 @@ import psutil
 from arcade_dqn import paths
 from arcade_dqn.app.scenes.quitting import SavingScene
 from arcade_dqn.app.start import window_on_menu
+from arcade_dqn.app.window import Window
 from benchmarks.scratch_home import scratch_home
 
 KEYS = ["Up", "Down", "Left", "Right", "Return", "space", "Escape", "Tab", "minus", "equal", *"pnriwsmc"]
 
 
-def fidget(done: threading.Event, counts: Counter) -> None:
+def fidget(window: Window, done: threading.Event, counts: Counter) -> None:
     chance = random.Random(0)
-    target = ["search", "--onlyvisible", "--class", paths.APP_ID]
+    target = ["search", "--onlyvisible", "--class", paths.APP_ID, "windowactivate"]
     while not done.is_set():
-        key, spot = chance.choice(KEYS), [chance.randrange(1280), chance.randrange(720)]
+        # Only inside the window: outside it, the wheel would switch desktops.
+        key, spot = chance.choice(KEYS), [chance.randrange(side) for side in window.painter.size]
         moves: dict[str, list] = {
             "keys": ["keydown", key, "sleep", chance.choice([0, 0, 0.05, 0.4]), "keyup", key],
             "clicks": [
@@ -34,7 +36,7 @@ def fidget(done: threading.Event, counts: Counter) -> None:
                 "%1",
                 *spot,
                 "click",
-                chance.choice([1, 1, 1, 3, 4, 5]),
+                chance.choice([1, 1, 1, 4, 5]),
             ],
             "resizes": [*target, "windowsize", chance.randrange(300, 1400), chance.randrange(200, 850)],
             "full screens": ["key", "f"],
@@ -54,7 +56,7 @@ def main() -> None:
         done, started = threading.Event(), time.monotonic()
         counts: Counter = Counter()
         scenes, peaks = set(), [0] * minutes
-        monkey = threading.Thread(target=fidget, args=(done, counts), daemon=True)
+        monkey = threading.Thread(target=fidget, args=(window, done, counts), daemon=True)
         monkey.start()
         for frames in window.paced():
             if (minute := int(time.monotonic() - started) // 60) >= minutes:

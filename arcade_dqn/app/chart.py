@@ -80,11 +80,11 @@ class Chart:
 
     def draw(self, painter: Painter) -> None:
         place = painter.pixels(self.box).clip(painter.surface.get_rect())
-        if self._drawn and self._drawn[0] == painter.surface.size:
+        if self._drawn and self._drawn[0] == painter.size:
             painter.surface.blit(self._drawn[1], place)
         else:
             self._paint(painter)
-            self._drawn = painter.surface.size, painter.surface.subsurface(place).copy()
+            self._drawn = painter.size, painter.surface.subsurface(place).copy()
 
     def _paint(self, painter: Painter) -> None:
         box, curves = self.box, self.curves

@@ -32,7 +32,7 @@ def _lettering(text: str, colour: Colour, scale: float) -> pygame.Surface:
 
 class Painter:
     def __init__(self, surface: pygame.Surface) -> None:
-        self.surface = surface
+        self.surface, self.size = surface, surface.size
         self.scale = max(0.1, min(surface.width / theme.WIDTH, surface.height / theme.HEIGHT))
         self._left = (surface.width - theme.WIDTH * self.scale) // 2
         self._top = (surface.height - theme.HEIGHT * self.scale) // 2
