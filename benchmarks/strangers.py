@@ -23,11 +23,11 @@ ROW_OF_BALL = -12  # from the ball's y to the screen row at which the left paddl
 
 class Temper(NamedTuple):
     lag: int  # frames
-    misses: float  # by lot; it misjudges about one more ball in fifty
+    misses: float  # by lot; it misjudges about one more ball in a hundred
     aims: tuple[float, float]  # how far from the paddle's middle it meets the ball, in pixels
 
 
-PEOPLE = {"idle": None, "casual": Temper(18, 1 / 7, (0, 4.5)), "sharp": Temper(9, 1 / 50, (6, 6.6))}
+PEOPLE = {"idle": None, "casual": Temper(18, 1 / 6.5, (0, 4.5)), "sharp": Temper(9, 1 / 30, (6, 6.6))}
 
 
 class Stranger:

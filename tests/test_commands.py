@@ -68,7 +68,7 @@ def test_self_play_trains_and_resumes(tmp_path):
 
 
 def test_a_script_needs_no_main_guard_display_or_pygame(tmp_path):
-    call = f"arcade_dqn.train(steps=200, **{TINY | {'workers': 1}})"
+    call = f"arcade_dqn.train(steps=200, live_plot=True, **{TINY | {'workers': 1}})"
     script = f"import sys, arcade_dqn\n{call}\nprint('pygame' in sys.modules)"
     (tmp_path / "script.py").write_text(script)
     assert subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True) == "False\n"

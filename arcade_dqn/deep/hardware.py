@@ -50,6 +50,7 @@ def computing_with(threads: int) -> Iterator[None]:
     """Sets torch up for small, quick updates, and leaves a notebook's torch as it was."""
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
+    np.finfo(np.float32), np.finfo(np.float64)  # or older numpy warns of the next line
     torch.set_flush_denormal(True)  # unused weights decay into numbers that CPUs are very slow with
     try:
         yield

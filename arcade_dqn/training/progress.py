@@ -41,7 +41,8 @@ def _bar() -> Iterator[Listener]:
 @contextmanager
 def _lines(plotted: RunFolder | None) -> Iterator[Listener]:
     due = 0.0
-    if plotted:
+    cell = None  # and so it stays outside a notebook
+    if plotted and "IPython" in sys.modules:
         from IPython.display import Image, display
 
         from arcade_dqn.analysis.figure import draw_figure
@@ -56,7 +57,7 @@ def _lines(plotted: RunFolder | None) -> Iterator[Listener]:
         due = status.seconds + LINE_SECONDS
         with suppress(OSError):  # nor must a closed pipe
             print(f"step {status.step:,}  {describe(status)}", file=sys.stderr, flush=True)
-        if plotted:
+        if plotted and cell:
             picture = io.BytesIO()
             draw_figure([Curves.of(plotted)]).savefig(picture, format="png", dpi=80)
             cell.update(Image(picture.getvalue()))
