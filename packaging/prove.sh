@@ -27,13 +27,13 @@ keys() { xdotool key --delay 250 "$@"; }
 started=$(date +%s%3N)
 chroot --userspec=player:player "$root" env -i HOME=/home/player PATH=/usr/bin DISPLAY=$DISPLAY \
   gio launch /usr/share/applications/$app.desktop
-until window=$(xdotool search --onlyvisible --class $app); do
-  sleep 0.02
+until import -window root -crop 1x1+180+370 -depth 8 txt: | grep -q FFC857; do # the gold of the first button
+  sleep 0.05
   [ $(($(date +%s%3N) - started)) -lt 60000 ]
 done
-echo "The window was up after $(($(date +%s%3N) - started)) ms."
-shot 1-menu
-xdotool windowfocus "$window"
+echo "The menu was up after $(($(date +%s%3N) - started)) ms."
+sleep 1; shot 1-menu
+xdotool search --onlyvisible --class $app windowfocus
 keys Down Return; sleep 12; shot 2-watch
 keys Escape Up Return Return; sleep 5; xdotool keydown Up sleep 0.3 keyup Up; shot 3-play
 keys Escape Escape Escape Down Down Return Return; sleep 35; shot 4-train
