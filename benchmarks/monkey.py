@@ -40,8 +40,10 @@ def fidget(window: Window, done: threading.Event, counts: Counter) -> None:
             ],
             "resizes": [*target, "windowsize", chance.randrange(300, 1400), chance.randrange(200, 850)],
             "full screens": ["key", "f"],
+            # Left to itself it would hardly ever find its way out of Play.
+            "fresh starts": ["key", *["Escape"] * 5, *["Up"] * chance.randint(1, 4), "Return"],
         }
-        (kind,) = chance.choices(list(moves), weights=[65, 31, 3, 1])
+        (kind,) = chance.choices(list(moves), weights=[63, 31, 3, 1, 2])
         subprocess.run(["xdotool", *map(str, moves[kind])], capture_output=True)
         counts[kind] += 1
 
