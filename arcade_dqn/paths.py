@@ -38,6 +38,10 @@ def records_file() -> Path:
     return _USER.user_data_path / "records.json"
 
 
+def added_games_file() -> Path:
+    return _USER.user_data_path / "games.json"
+
+
 def log_dir() -> Path:
     return _USER.user_log_path
 

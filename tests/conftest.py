@@ -30,6 +30,36 @@ TINY = {
 }
 TINY_FLAGS = [f"--{name.replace('_', '-')}={value}" for name, value in TINY.items()]
 
+# A student's own game, with actions that start below zero and an observation that can't all be used.
+CORRIDOR = """
+import gymnasium, numpy as np
+from gymnasium.spaces import Dict, Discrete, Sequence
+
+print("Welcome to the corridor!")
+
+class Corridor(gymnasium.Env):
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 10}
+    observation_space = Dict(place=Discrete(6), diary=Sequence(Discrete(6)))
+    action_space = Discrete(3, start=-1)
+
+    def __init__(self, render_mode=None):
+        self.render_mode = render_mode
+
+    def reset(self, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place = 0
+        return {"place": 0, "diary": ()}, {}
+
+    def step(self, action):
+        self.place = max(0, self.place + action)
+        return {"place": self.place, "diary": ()}, float(self.place == 5), self.place == 5, False, {}
+
+    def render(self):
+        return np.full((20, 60, 3), 40 * self.place, np.uint8)
+
+gymnasium.register("Corridor-v0", Corridor, max_episode_steps=10)
+"""
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import sys
 
 import psutil
 import pytest
-from conftest import wait_until
+from conftest import CORRIDOR, wait_until
 
 import arcade_dqn
 from arcade_dqn.store.library import find_runs
@@ -59,6 +59,14 @@ def test_a_sweep_comes_home_from_a_cluster(cluster, spawn, tmp_path):
     assert sweep("--steps", 1000, *flags)[1] == 0
     assert first.status().step >= 1000 and first.metrics.read_text().splitlines()[:3] == early
     assert sorted((tmp_path / "s").iterdir()) == [first.path, second.path]
+
+
+def test_a_game_in_a_users_file_travels_to_the_cluster(cluster, spawn, tmp_path):
+    (tmp_path / "corridor.py").write_text(CORRIDOR)
+    flags = ["--env", "corridor:Corridor-v0", "--steps", 100, "--seeds", 1, "--ray", cluster]
+    process = spawn("sweep", "--out", "s", *flags, cwd=tmp_path)
+    assert "seed=1: done" in process.communicate()[1]
+    assert find_runs(tmp_path / "s")[0].settings().env == "Corridor-v0"
 
 
 def test_a_cluster_that_is_not_there_is_refused(refused, tmp_path):

@@ -179,6 +179,12 @@ def presets(options: Namespace) -> None:
     print(tomli_w.dumps(resolve(default_preset=options.name).model_dump()), end="")
 
 
+def add_games(options: Namespace) -> None:
+    from arcade_dqn.store.added_games import add_games
+
+    print(*add_games(options.module), sep="\n")
+
+
 def install_launcher(_: Namespace) -> None:
     from arcade_dqn.cli import launcher
 
@@ -196,5 +202,6 @@ def uninstall_launcher(_: Namespace) -> None:
 
 def emulator_worker(_: Namespace) -> None:
     from arcade_dqn.envs.pool import serve
+    from arcade_dqn.store.added_games import installed
 
-    serve()
+    serve(installed)

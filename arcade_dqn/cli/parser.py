@@ -106,6 +106,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     command("runs", "list your runs")
     presets = command("presets", "list the presets, or print one as a settings file")
     presets.add_argument("name", nargs="?", metavar="NAME")
+    add_games = command("add-games", "make the Gymnasium games of a package, or of your own file, known")
+    add_games.add_argument("module", metavar="MODULE", help="a name to import, or a .py file")
     command("install-launcher", "put the app in the applications menu and on the desktop")
     command("uninstall-launcher", "take it out again")
 

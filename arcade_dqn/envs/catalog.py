@@ -14,12 +14,13 @@ from arcade_dqn.envs import BANANA_PIXELS, BANANAS
 from arcade_dqn.envs.atari import AtariGame
 from arcade_dqn.envs.emulator import cartridge, start_emulator
 from arcade_dqn.envs.game import Game
-from arcade_dqn.envs.gym_game import GymGame
+from arcade_dqn.envs.gym_game import GymGame, make_env
 from arcade_dqn.envs.league_game import LeagueGame
-from arcade_dqn.envs.sight import Sight, is_picture
+from arcade_dqn.envs.sight import Sight, looks_like_a_screen
 from arcade_dqn.errors import ArcadeError, unknown
 
 PONG = "ALE/Pong-v5"
+HOW_TO_ADD = "If a package or a file of yours has it, run `arcade-dqn add-games MODULE` once."
 Opponent = Literal["snapshot", "script", "console"]
 
 
@@ -39,7 +40,8 @@ def find_env(name: str) -> str:
             f"The emulator has {spelling} only as a game for several players, so it can't be used."
         )
     if spelling not in spellings:
-        raise unknown("game", name, [*gymnasium.registry, *sorted(set(roms.get_all_rom_ids()) - unplayable)])
+        known = [*gymnasium.registry, *sorted(set(roms.get_all_rom_ids()) - unplayable)]
+        raise unknown("game", name, known, HOW_TO_ADD)
     return spellings[spelling]
 
 
@@ -53,28 +55,33 @@ def is_bananas(env: str) -> bool:
 
 
 def gives_pictures(env: str) -> bool:
-    return not rom_of(env) and is_picture(_gymnasium_spaces(env)[0])
+    return not rom_of(env) and looks_like_a_screen(_look_at(env).observations)
 
 
 def sight_of(env: str, view: View) -> Sight:
-    return Sight(_gymnasium_spaces(env)[0], view)
+    return Sight(_look_at(env).observations, view)
 
 
 def has_numbered_states(env: str) -> bool:
     """Whether a table can learn it."""
-    return not rom_of(env) and isinstance(_gymnasium_spaces(env)[0], gymnasium.spaces.Discrete)
+    return not rom_of(env) and isinstance(_look_at(env).observations, gymnasium.spaces.Discrete)
+
+
+def draws_itself(env: str) -> bool:
+    return "rgb_array" in _look_at(env).render_modes
+
+
+class _Looks(NamedTuple):
+    observations: gymnasium.Space
+    actions: gymnasium.Space
+    render_modes: list[str]
 
 
 @cache
-def _gymnasium_spaces(env: str) -> tuple[gymnasium.Space, gymnasium.Space]:
-    """The observations and the actions."""
-    try:
-        with gymnasium.make(env) as made:
-            observations, actions = made.observation_space, made.action_space
-        gymnasium.spaces.flatdim(observations)  # which refuses those of no fixed size
-        return observations, actions
-    except (gymnasium.error.Error, ImportError, ValueError) as error:
-        raise ArcadeError(f"{env} can't be started: {error}") from None
+def _look_at(env: str) -> _Looks:
+    with make_env(env) as made:
+        looks = _Looks(made.observation_space, made.action_space, made.metadata.get("render_modes", []))
+    return looks
 
 
 class Spaces(NamedTuple):
@@ -96,7 +103,7 @@ def spaces_of(env: str, view: View) -> Spaces:
             )
         shape, kind = (view.height, view.width) if view.observation == "pixels" else (128,), "uint8"
     else:
-        sight, actions = sight_of(env, view), _gymnasium_spaces(env)[1]
+        sight, actions = sight_of(env, view), _look_at(env).actions
         shape, kind = sight.frame_shape, sight.frame_type
         if not isinstance(actions, gymnasium.spaces.Discrete):
             kind = "continuous actions" if isinstance(actions, gymnasium.spaces.Box) else "the actions"

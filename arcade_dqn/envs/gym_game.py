@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 import gymnasium
@@ -10,11 +12,20 @@ import numpy as np
 from arcade_dqn.config.settings import Rules, View
 from arcade_dqn.envs.game import Outcome
 from arcade_dqn.envs.sight import Sight
+from arcade_dqn.errors import ArcadeError, explain
+
+
+def make_env(env: str, **options: Any) -> gymnasium.Env:
+    try:
+        with redirect_stdout(sys.stderr):  # where a library's greeting spoils no JSON
+            return gymnasium.make(env, **options)
+    except Exception as error:
+        raise ArcadeError(f"{env} can't be started. {explain(error)}") from None
 
 
 class GymGame:
     def __init__(self, rules: Rules, view: View, rng: np.random.Generator) -> None:
-        self.env, self._rng, self._rules = gymnasium.make(rules.env), rng, rules
+        self.env, self._rng, self._rules = make_env(rules.env), rng, rules
         self._sight = Sight(self.env.observation_space, view)
         space: Any = self.env.action_space
         self._actions = [int(space.start) + action for action in view.actions or range(space.n)]

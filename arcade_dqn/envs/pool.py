@@ -11,7 +11,7 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
@@ -88,7 +88,7 @@ class _Worker:
             pass
 
 
-def serve() -> None:
+def serve(load_game: Callable[[str], object]) -> None:
     """A worker's life. It ends with its pipe, so it never outlives even a killed trainer."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -96,7 +96,9 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever a game prints stays out of the pipe
     with suppress(EOFError, BrokenPipeError), answers:
         try:
-            group = _make_group(*pickle.load(requests))
+            rules, *recipe = pickle.load(requests)
+            load_game(rules.env)
+            group = _make_group(rules, *recipe)
             while True:
                 pickle.dump(_answer(group, *pickle.load(requests)), answers)
                 answers.flush()

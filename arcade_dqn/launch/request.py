@@ -14,7 +14,6 @@ from arcade_dqn.config.settings import BUDGETS, Settings
 from arcade_dqn.envs import BANANAS
 from arcade_dqn.envs.catalog import (
     PONG,
-    find_env,
     gives_pictures,
     has_numbered_states,
     is_bananas,
@@ -25,6 +24,7 @@ from arcade_dqn.envs.emulator import cartridge
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.launch import origins
 from arcade_dqn.launch.cores import suitable_games
+from arcade_dqn.store.added_games import find_game, installed
 from arcade_dqn.store.library import Source, find_run
 from arcade_dqn.store.run_folder import RunFolder, read_config
 
@@ -64,7 +64,8 @@ def make_request(
     for layer in layers:
         if "env" in layer:
             try:
-                layer["env"] = layer["env"]._replace(value=find_env(str(layer["env"].value)))
+                env = find_game(str(layer["env"].value), may_import=layer is layers[-1])  # never a file
+                layer["env"] = layer["env"]._replace(value=env)
             except ArcadeError as error:
                 raise ArcadeError(f"{layer['env'].place}{error}") from None
     run = None if out is None else RunFolder(Path(out).expanduser())
@@ -101,7 +102,7 @@ def _new_settings(layers: list[Layer]) -> Settings:
         # A learned reward has a range of its own. Another range only scales the model's values.
         is_taught = resolve(*layers).teacher != "game"
         layers = [origins.settings_of_model(model, keep_value_range=not is_taught), *layers]
-    rom = rom_of(_given(layers, "env") or PONG)
+    rom = rom_of(installed(_given(layers, "env") or PONG))
     if rom != rom_of(PONG):  # screens differ in background and in height
         height = {"crop_bottom": cartridge(rom).screen_rows} if rom else {}
         layers = [as_layer({"input_offset": 0} | height), *layers]
@@ -155,7 +156,7 @@ def _check_fits_the_game(settings: Settings) -> None:
 def _resumed_settings(run: RunFolder, layers: list[Layer]) -> Settings:
     settings = checked(read_config(run.config), *layers)
     check_same_experiment(run, run.settings(), settings)
-    find_env(settings.env)
+    installed(settings.env)
     return settings
 
 

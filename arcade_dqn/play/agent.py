@@ -6,7 +6,6 @@ import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
 import numpy as np
 
 from arcade_dqn.envs.catalog import rom_of, sight_of, spaces_of
@@ -15,6 +14,7 @@ from arcade_dqn.envs.history import History
 from arcade_dqn.envs.pixels import Shrinker
 from arcade_dqn.envs.serving import Server
 from arcade_dqn.errors import ArcadeError
+from arcade_dqn.store.added_games import installed
 from arcade_dqn.store.library import Source, find_model
 from arcade_dqn.store.model_file import ModelCard, damaged, read_card
 
@@ -108,8 +108,7 @@ class Agent:
 def playable_card(path: Path) -> ModelCard:
     """The model's card, once it is known to fit a game that is installed."""
     card = read_card(path)
-    if card.env not in gymnasium.registry:
-        raise ArcadeError(f"{path} plays {card.env}, which is not installed here.")
+    installed(card.env, str(path))
     if card.spaces != spaces_of(card.env, card.view):
         raise damaged(path, f"Its card doesn't fit {card.env}.")
     return card

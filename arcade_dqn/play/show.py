@@ -34,7 +34,7 @@ class Show(ABC):
     can_rewind = True
     can_take_over = True
     how_to_steer = "arrows or WASD, and ENTER fires"
-    action_names: list[str]  # of the environment's actions
+    action_names: list[str] | dict[int, str]  # of the environment's actions
 
     def __init__(self, seats: dict[Side, Seat], seed: int | None) -> None:
         self.seats, self._frames_owed = seats, 0.0

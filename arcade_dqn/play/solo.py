@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import gymnasium
 import numpy as np
 from ale_py import Action
 
 from arcade_dqn.envs.bananas import arena
-from arcade_dqn.envs.catalog import PONG, is_bananas, rom_of
+from arcade_dqn.envs.catalog import PONG, draws_itself, is_bananas, rom_of
 from arcade_dqn.envs.emulator import start_emulator
+from arcade_dqn.envs.gym_game import make_env
 from arcade_dqn.envs.pong import Side
-from arcade_dqn.errors import ArcadeError
+from arcade_dqn.errors import ArcadeError, explain
 from arcade_dqn.play.agent import Agent
 from arcade_dqn.play.controls import Controls
 from arcade_dqn.play.grid_picture import GridPicture
@@ -91,18 +91,20 @@ class GymSolo(Show):
     can_rewind = can_take_over = False
 
     def __init__(self, seat: Seat, env: str, seed: int | None) -> None:
+        if not draws_itself(env):
+            raise ArcadeError(f"{env} can't be shown: it has no render mode rgb_array.")
+        self._env: Any = make_env(env, render_mode="rgb_array")
+        self._grid = GridPicture.of(self._env.unwrapped)
         try:
-            self._env: Any = gymnasium.make(env, render_mode="rgb_array")
-            self._grid = GridPicture.of(self._env.unwrapped)
             super().__init__({"right": seat}, seed)
-        except (gymnasium.error.Error, TypeError) as error:
-            raise ArcadeError(f"{env} can't be shown: {error}") from None
+        except Exception as error:
+            raise ArcadeError(f"{env} can't be shown. {explain(error)}") from None
         if self.now.screen is None:
             raise ArcadeError(f"{env} can't be shown: it draws no pictures.")
         self.frames_a_second = self._env.metadata.get("render_fps", 30)
         self.aspect = self.now.screen.shape[1] / self.now.screen.shape[0]
         actions: Any = self._env.action_space
-        self.action_names = [f"move {n}" for n in range(actions.start + actions.n)]
+        self.action_names = {n: f"move {n}" for n in range(actions.start, actions.start + actions.n)}
         if self._grid:
             self.action_names = self._grid.directions
 

@@ -1,4 +1,4 @@
-"""The window's own small files: preferences, and the player's record."""
+"""The app's own small files: preferences, the player's record, and the games that were added."""
 
 from __future__ import annotations
 
@@ -31,7 +31,17 @@ class Records(BaseModel):
     levels: dict[str, Tally] = {}
 
 
-Content = TypeVar("Content", Preferences, Records)
+class GameModule(BaseModel):
+    name: str
+    folder: str = ""  # none for an installed package
+
+
+class AddedGames(BaseModel):
+    format: int = FORMAT
+    games: dict[str, GameModule] = {}
+
+
+Content = TypeVar("Content", Preferences, Records, AddedGames)
 
 
 class UserFile(Generic[Content]):

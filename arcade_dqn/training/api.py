@@ -13,7 +13,7 @@ from typing import Any
 
 from arcade_dqn.config.machine import usable_cores
 from arcade_dqn.config.settings import Settings
-from arcade_dqn.envs.catalog import spaces_of
+from arcade_dqn.envs.catalog import rom_of, sight_of, spaces_of
 from arcade_dqn.envs.pool import GamePool
 from arcade_dqn.errors import ArcadeError, explain
 from arcade_dqn.launch.cores import share_cores
@@ -98,6 +98,8 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     if not request.resumed:
         run.check_is_free()
     say(f"Training {settings.env} ({settings.preset}) on {learner.hardware}, into {run.path}")
+    if not rom_of(settings.env) and (unseen := sight_of(settings.env, settings).unseen):
+        say(f"Of the game's observations, the agent doesn't see: {', '.join(map(str, unseen))}.")
     loop = Loop(settings, pool, learner, Rivals(settings, run))
     trainer = Trainer(run, loop, Snapshots(run, settings, spaces), started)
     if not isinstance(learner, TableLearner) and learner.reward_model:

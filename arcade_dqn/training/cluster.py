@@ -7,11 +7,13 @@ import logging
 import os
 import shutil
 import socket
+import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,6 +23,7 @@ from arcade_dqn.envs.catalog import rom_of
 from arcade_dqn.errors import ArcadeError, explain
 from arcade_dqn.launch.origins import FINDERS
 from arcade_dqn.launch.request import Request
+from arcade_dqn.store.added_games import module_of
 from arcade_dqn.store.files import PARTIAL
 from arcade_dqn.store.run_folder import RunFolder
 
@@ -73,7 +76,7 @@ def _bring_home(packed: bytes, run: RunFolder) -> None:
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[Any]:
+def _connected(address: str, modules: list[ModuleType]) -> Iterator[Any]:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray
@@ -86,7 +89,7 @@ def _connected(address: str) -> Iterator[Any]:
                 raise ValueError("it should read HOST:PORT, ray://HOST:PORT or auto")
             socket.create_connection((place.hostname, place.port), CONNECT_SECONDS).close()
         # The code travels too, so the nodes need only its dependencies.
-        code = {"py_modules": [arcade_dqn]}
+        code = {"py_modules": [arcade_dqn, *modules]}
         ray.init(address, runtime_env=code, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
@@ -99,7 +102,9 @@ def _connected(address: str) -> Iterator[Any]:
 
 def train_on_cluster(requests: Sequence[Request], jobs: int, address: str) -> Iterator[tuple[str, str]]:
     """Yields each run's name and failure, if any, as it ends."""
-    with _connected(address) as ray:
+    added = {env: module for env in {r.settings.env for r in requests} if (module := module_of(env))}
+    own = {module.name.partition(".")[0] for module in added.values() if module.folder}
+    with _connected(address, [sys.modules[name] for name in own if name in sys.modules]) as ray:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         if any(r.settings.device == "cuda" for r in requests) and not any("GPU" in node for node in nodes):
             raise ArcadeError(f"The Ray cluster at {address} has no GPU. Leave out --device cuda.")
@@ -113,7 +118,10 @@ def train_on_cluster(requests: Sequence[Request], jobs: int, address: str) -> It
             luggage = {name: _pack(path) for name, path in places.items()}
             cores = min(2 if rom_of(settings.env) else 1, most_cores)
             needs = {"num_cpus": cores, "num_gpus": int(settings.device == "cuda")}
-            return task.options(**needs).remote(settings.model_dump(), luggage, cores)
+            values = settings.model_dump()
+            if settings.env in added:
+                values["env"] = f"{added[settings.env].name}:{settings.env}"
+            return task.options(**needs).remote(values, luggage, cores)
 
         waiting = list(requests)
         going: dict[Any, Any] = {}
