@@ -1,5 +1,7 @@
 """Games other than Pong, and the classic presets."""
 
+from types import SimpleNamespace
+
 import gymnasium
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from arcade_dqn.config.resolve import resolve
 from arcade_dqn.deep.network import QNetwork, blueprint
 from arcade_dqn.deep.replay import Replay
 from arcade_dqn.envs.catalog import find_env, rom_of, spaces_of
+from arcade_dqn.envs.game_group import Steps
 from arcade_dqn.envs.pool import GamePool
 from arcade_dqn.envs.serving import PATIENCE, Server, awaited_action
 from arcade_dqn.launch.request import make_request
@@ -22,6 +25,8 @@ from arcade_dqn.play.saliency import SaliencyOverlay
 from arcade_dqn.play.solo import show_of
 from arcade_dqn.store.model_file import read_card
 from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.training.loop import Loop
+from arcade_dqn.training.scoreboard import Scoreboard
 
 SMALL = TINY | {"band_filters": 0}
 
@@ -115,6 +120,24 @@ def test_the_defaults_find_a_goal_that_takes_a_run_up(tmp_path):
         env="mountaincar", steps=20_000, warmup_steps=20_000, epsilon_end=1, finalists=0, out=tmp_path / "run"
     )
     assert Curves.of(RunFolder(run)).scores("steps")[1].max() > -200
+
+
+def test_exploration_waits_for_finds_but_ends_with_the_budget():
+    settings = resolve(default_preset="vector")
+    scoreboard, no = Scoreboard(settings.model_copy(update={"games": 2})), np.zeros(2, bool)
+    for rewards, terminal in (([-1, 0], no), ([-1, 0], no), ([-1, 5], no), ([-1, 5], [True, False])):
+        scoreboard.record(Steps(None, np.array(rewards), np.array(terminal), no, no))
+    assert scoreboard.finds == 2
+    assert [schedules.exploration_spent(settings, 75_000, 0.5, n) for n in (0, 50, 100)] == [0, 0.5, 1]
+    assert [schedules.exploration_spent(settings, 75_000, p, 0) for p in (0.75, 1)] == [0.5, 1]
+    assert schedules.exploration_spent(settings, settings.epsilon_steps // 10, 0, 900) == 0.1
+
+
+def test_only_half_of_the_games_repeat_their_random_actions():
+    settings = resolve(default_preset="vector")
+    loop = Loop(settings, None, SimpleNamespace(action_count=4), None)
+    repeated = np.mean([loop._random_actions(np.arange(16)) == 0 for _ in range(1000)], axis=0)
+    assert repeated == pytest.approx([0.9 + 0.1 / 4] * 8 + [1 / 4] * 8, abs=0.05)
 
 
 def test_continuous_actions_are_refused(refused):

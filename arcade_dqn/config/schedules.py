@@ -21,8 +21,10 @@ def progress(settings: Settings, step: int, episodes: int, seconds: float) -> fl
     return min(1.0, max(used / budget for used, budget in spent if budget))
 
 
-def exploration_spent(settings: Settings, step: int, progress: float) -> float:
-    return min(1.0, max(step / settings.epsilon_steps, progress / settings.epsilon_share))
+def exploration_spent(settings: Settings, step: int, progress: float, finds: int = 0) -> float:
+    """While all steps pay the same there is nothing to be greedy for. It waits up to half the budget."""
+    found = max(finds / settings.epsilon_finds, 2 * progress - 1) if settings.epsilon_finds else 1.0
+    return min(1.0, found, max(step / settings.epsilon_steps, progress / settings.epsilon_share))
 
 
 def epsilon(settings: Settings, exploration_spent: float, episodes: int) -> float:

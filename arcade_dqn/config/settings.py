@@ -98,7 +98,7 @@ class Run(Group):
 class Rules(Group):
     """Game"""
 
-    env: str = setting("ALE/Pong-v5", "an Atari game or a Gymnasium environment with discrete actions")
+    env: str = setting("ALE/Pong-v5", "an Atari game, or a Gymnasium ID or MODULE:ID with discrete actions")
     games: Count = setting(1, "games played side by side", 1, 1024)
     sticky: Number = setting(0.0, "Atari: chance that a frame repeats the last action", 0, 1)
     sticky_games: Number = setting(1.0, "Atari: share of the games that are sticky", 0, 1)
@@ -217,7 +217,11 @@ class Learning(Group):
     epsilon_start: Number = setting(1.0, "chance of a random action at first", 0, 1)
     epsilon_end: Number = setting(0.01, "chance of a random action in the end", 0, 1)
     epsilon_steps: Count = setting(100_000, "steps over which it falls", 1, 10**12)
+    epsilon_finds: Count = setting(
+        0, "it falls no faster than this many endings or changes of reward are found", 0, 10**9
+    )
     epsilon_repeat: Number = setting(0.0, "chance that a random action is the last action again", 0, 1)
+    repeating_games: Number = setting(1.0, "share of the side-by-side games in which that is so", 0, 1)
     epsilon_decay: Number = setting(0.0, "above 0, it is multiplied by this after each episode instead", 0, 1)
     epsilon_share: Number = setting(0.2, "it falls within this share of the budget at most", 1e-6, 1)
 

@@ -39,7 +39,7 @@ class Loop:
         # ε-greedy: mostly the action that the network values most, now and then any other.
         actions = learner.best_actions(history)
         explores = self.rng.random(len(actions)) < epsilon
-        actions[explores] = self._random_actions(self.actions[explores])
+        actions[explores] = self._random_actions(np.flatnonzero(explores))
         self.actions = actions
         self.pool.send(actions, self.rivals.act(history, self.rng))
 
@@ -52,12 +52,13 @@ class Loop:
         self.step += int((~steps.restarted).sum())
         return steps
 
-    def _random_actions(self, latest: np.ndarray) -> np.ndarray:
-        """Repeating the latest one goes somewhere, where a fresh one each step only trembles."""
-        fresh = self.rng.integers(self.learner.action_count, size=len(latest))
-        if not self.settings.epsilon_repeat:
+    def _random_actions(self, games: np.ndarray) -> np.ndarray:
+        """Repeating the latest finds a goal that takes a run-up, and fresh ones a goal that takes care."""
+        settings, fresh = self.settings, self.rng.integers(self.learner.action_count, size=len(games))
+        if not settings.epsilon_repeat:
             return fresh
-        return np.where(self.rng.random(len(latest)) < self.settings.epsilon_repeat, latest, fresh)
+        chances = settings.epsilon_repeat * (games < settings.repeating_games * settings.games)
+        return np.where(self.rng.random(len(games)) < chances, self.actions[games], fresh)
 
     def state(self) -> dict[str, Any]:
         return {

@@ -18,6 +18,8 @@ RECENT_POINTS = 200
 class Scoreboard:
     def __init__(self, settings: Settings) -> None:
         self.episodes = 0
+        self.finds = 0  # steps that ended a return, or paid otherwise than the one before
+        self._latest_rewards = np.zeros(settings.games)
         self._has_points = settings.env == PONG
         self._judged_by_points = self._has_points and settings.best_by == "snapshot"
         self._is_taught = settings.teacher != "game"
@@ -30,6 +32,9 @@ class Scoreboard:
         """Returns the number, score and length of each episode that has just finished."""
         self._scores = (self._scores + steps.rewards) * ~steps.restarted
         self._lengths = (self._lengths + 1) * ~steps.restarted
+        is_new = (steps.rewards != self._latest_rewards) & (self._lengths > 1)
+        self.finds += int((is_new | steps.terminal).sum())
+        self._latest_rewards = steps.rewards
         if self._has_points:
             self._recent_points.extend((steps.rewards[steps.rewards != 0] > 0).tolist())
         finished = []
@@ -57,6 +62,8 @@ class Scoreboard:
     def state(self) -> dict[str, Any]:
         return {
             "episodes": self.episodes,
+            "finds": self.finds,
+            "latest_rewards": self._latest_rewards,
             "scores": self._scores,
             "lengths": self._lengths,
             "recent_scores": list(self._recent_scores),
@@ -65,5 +72,7 @@ class Scoreboard:
 
     def restore(self, state: dict[str, Any]) -> None:
         self.episodes, self._scores, self._lengths = state["episodes"], state["scores"], state["lengths"]
+        self.finds = state.get("finds", 0)
+        self._latest_rewards = state.get("latest_rewards", self._latest_rewards)
         self._recent_scores.extend(state["recent_scores"])
         self._recent_points.extend(state["recent_points"])

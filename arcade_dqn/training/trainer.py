@@ -104,9 +104,8 @@ class Trainer:
 
     def _advance(self, progress: float) -> None:
         # Never backward: a run that is given more budget must not start to explore again.
-        self._explored = max(
-            self._explored, schedules.exploration_spent(self.settings, self.loop.step, progress)
-        )
+        spent = schedules.exploration_spent(self.settings, self.loop.step, progress, self.scoreboard.finds)
+        self._explored = max(self._explored, spent)
         if self._turns_sticky and self.loop.step >= self.settings.late_steps:
             self._turns_sticky = False
             self.loop.pool.set_sticky(self.settings.sticky)
