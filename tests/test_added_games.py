@@ -54,6 +54,14 @@ def test_no_model_run_or_settings_file_makes_a_module_run(command, tmp_path, hom
     assert command("eval", "run", "--episodes", 1)[2] == 0
 
 
+@pytest.mark.parametrize("name", ["mazes.corridor", "mazes/", "./mazes/corridor.py"])
+def test_a_package_in_a_folder_is_found_as_people_type_it(command, tmp_path, name):
+    (tmp_path / "mazes").mkdir()
+    (tmp_path / "mazes/__init__.py").write_text("from . import corridor")
+    (tmp_path / "mazes/corridor.py").write_text(CORRIDOR)
+    assert command("add-games", name)[0] == "Corridor-v0\n"
+
+
 @pytest.mark.parametrize(
     ("file", "source", "env", "cause"),
     [

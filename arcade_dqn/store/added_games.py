@@ -7,6 +7,7 @@ next time. Models and runs, which may come from anyone, hold just the game's id.
 from __future__ import annotations
 
 import importlib
+import os
 import sys
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
@@ -80,9 +81,9 @@ def _notes() -> UserFile[AddedGames]:
 
 
 def _locate(name: str) -> GameModule:
-    if name.endswith(".py"):
-        file = Path(name).expanduser().resolve(strict=True)
-        return GameModule(name=file.stem, folder=str(file.parent))
+    if name.endswith(".py") or os.sep in name:
+        path = Path(name).expanduser().resolve(strict=True)
+        return GameModule(name=path.stem, folder=str(path.parent))
     top = Path(name.partition(".")[0])
     is_here = Path(f"{top}.py").is_file() or any(top.glob("*.py"))
     return GameModule(name=name, folder=str(Path.cwd()) if is_here else "")
