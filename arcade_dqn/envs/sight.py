@@ -45,18 +45,16 @@ class Sight:
     def __init__(self, space: gymnasium.Space, view: View) -> None:
         self._is_picture = view.picture
         self._part: str | None = None  # of a dictionary: the picture
+        self.unseen: list[str] = []
         self._shrink: Shrinker | None = None
         self.frame_type = "uint8" if view.picture else "float32"
         self.frame_shape = self._see_picture(space, view) if view.picture else self._see_numbers(space)
-        self.unseen: list[str] = []
-        if isinstance(space, Dict):
-            seen = self._space if isinstance(self._space, Dict) else [self._part]
-            self.unseen = [name for name in space if name not in list(seen)]
 
     def _see_numbers(self, space: gymnasium.Space) -> tuple[int, ...]:
         self._space = space
         if isinstance(space, Dict):
-            self._space = Dict([(name, part) for name, part in space.items() if _has_fixed_size(part)])
+            self.unseen = [name for name in space if not _has_fixed_size(space[name])]
+            self._space = Dict([(name, space[name]) for name in space if name not in self.unseen])
         if not _has_fixed_size(self._space):
             raise ArcadeError(f"A network needs a fixed count of numbers, but this game shows {space}.")
         return (flatdim(self._space),)
@@ -65,7 +63,7 @@ class Sight:
         self._space = space
         if isinstance(space, Dict) and (parts := [name for name in space if _is_picture(space[name])]):
             self._part = max(parts, key=lambda name: (looks_like_a_screen(space[name]), flatdim(space[name])))
-            self._space = space[self._part]
+            self._space, self.unseen = space[self._part], [name for name in space if name != self._part]
         if not _is_picture(self._space):
             raise ArcadeError(f"picture is set, but this game's observations are none: {space}.")
         colours, rows, columns = self._by_colour(np.zeros(self._space.shape or ())).shape

@@ -34,8 +34,9 @@ def add_games(name: str, wanted: str = "") -> list[str]:
         raise ArcadeError(f"{name} adds no game. When imported, it should give gymnasium.register a new id.")
     if found[0] in before and gymnasium.registry[found[0]] is not before[found[0]]:
         raise ArcadeError(f"{name} registers {found[0]}, which is another game's id. Give it a new one.")
-    notes = _notes()
-    notes.change(lambda added: added.games.update(dict.fromkeys(games + found, module)))
+    notes, news = _notes(), dict.fromkeys(games + found, module)
+    if notes.value.games | news != notes.value.games:  # a sweep comes here for each of its runs
+        notes.change(lambda added: added.games.update(news))
     return found
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import gymnasium
 import numpy as np
 
+from arcade_dqn.envs.gym_game import make_env
 from arcade_dqn.errors import ArcadeError
 
 
@@ -22,7 +22,7 @@ class Transitions(NamedTuple):
 
 
 def transitions_of(env: str, actions: tuple[int, ...]) -> Transitions:
-    world: Any = gymnasium.make(env).unwrapped
+    world: Any = make_env(env).unwrapped
     if not hasattr(world, "P"):
         raise ArcadeError(f"Value iteration needs the world's transition table, and {env} has none.")
     rows = [
