@@ -6,78 +6,133 @@ python3 run.py ARGUMENTS    any arcade-dqn command, such as: train --headless
 python3 run.py test         the tests; further arguments go to pytest
 """
 
-from __future__ import annotations
-
 import hashlib
-import importlib.util
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import urllib.request
-import venv
+from collections.abc import Iterator
 from pathlib import Path
+
+from arcade_dqn import nvidia
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
-PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-TORCH = "torch==2.13.0"
+VERSION = (ROOT / ".python-version").read_text().strip()  # the newest that the emulator is built for
 TORCH_BUILDS = "https://download.pytorch.org/whl"
+# Libraries have no wheels for a free-threaded build, which adds a "t".
+SAY_VERSION = "import sys; print(*sys.version_info[:2], sep='.', end=getattr(sys, 'abiflags', ''))"
 
 
-def has_nvidia_card() -> bool:
-    tool = shutil.which("nvidia-smi")
-    return tool is not None and b"GPU 0" in subprocess.run([tool, "-L"], capture_output=True).stdout
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
 
 
-def torch_request(platform: str, nvidia: bool) -> list[str]:
-    """PyPI's torch brings gigabytes of CUDA on Linux, and none on Windows, whatever the machine has."""
-    if platform == "linux" and not nvidia:
-        return [f"{TORCH}+cpu", "--no-deps", "--index-url", f"{TORCH_BUILDS}/cpu", "--retries", "1"]
-    if platform == "win32" and nvidia:
-        return [TORCH, "--no-deps", "--index-url", f"{TORCH_BUILDS}/cu130"]
-    return [TORCH]
+def python_in(venv: Path) -> str:
+    return str(venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
-def make_environment() -> None:
-    has_ensurepip = importlib.util.find_spec("ensurepip") is not None
-    venv.create(VENV, with_pip=has_ensurepip, symlinks=os.name != "nt")
-    if not has_ensurepip:  # Ubuntu's Python comes without it. A pip wheel can install itself.
-        with urllib.request.urlopen("https://pypi.org/pypi/pip/json") as answer:
-            wheel = next(file for file in json.load(answer)["urls"] if file["filename"].endswith(".whl"))
-        saved, _ = urllib.request.urlretrieve(wheel["url"], VENV / wheel["filename"])
-        subprocess.run([PYTHON, f"{saved}/pip", "install", "--quiet", saved], check=True, stdout=sys.stderr)
+def output_of(*command: str) -> str:
+    """Empty if it fails."""
+    try:
+        return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL, cwd=ROOT).strip()
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+
+
+def call(*command: str) -> None:
+    subprocess.run(command, check=True, cwd=ROOT, stdout=sys.stderr)
+
+
+def installed_pythons() -> Iterator[str]:
+    yield sys.executable
+    yield from filter(None, (shutil.which(f"python{VERSION}", path=folder) for folder in os.get_exec_path()))
+    yield output_of("py", f"-{VERSION}", "-c", "import sys; print(sys.executable)")  # Windows' launcher
+
+
+def find_python() -> str:
+    """One that is installed, or else one that uv fetches."""
+    for python in installed_pythons():
+        if python and output_of(python, "-c", SAY_VERSION) == VERSION:
+            return python
+    say(f"The emulator needs Python {VERSION}. Getting it with uv.")
+    with tempfile.TemporaryDirectory() as scratch:
+        if not (uv := shutil.which("uv")):
+            make_environment(sys.executable, Path(scratch))
+            call(python_in(Path(scratch)), "-m", "pip", "install", "--quiet", "uv")
+            uv = str(Path(python_in(Path(scratch))).with_name("uv"))
+        find = (uv, "python", "find", "--no-project", "--system", VERSION)
+        if not output_of(*find):
+            call(uv, "python", "install", "--no-bin", VERSION)
+        return output_of(*find)
+
+
+def make_environment(python: str, venv: Path) -> None:
+    call(python, "-m", "venv", "--clear", "--without-pip", str(venv))
+    if output_of(python_in(venv), "-m", "ensurepip", "--default-pip"):
+        return
+    # Ubuntu's Python comes without ensurepip. A pip wheel can install itself.
+    with urllib.request.urlopen("https://pypi.org/pypi/pip/json") as answer:
+        wheel = next(file for file in json.load(answer)["urls"] if file["filename"].endswith(".whl"))
+    saved, _ = urllib.request.urlretrieve(wheel["url"], venv / wheel["filename"])
+    call(python_in(venv), f"{saved}/pip", "install", "--quiet", saved)
+
+
+def torch_index(platform: str, has_card: bool) -> str:
+    """Empty for PyPI, whose torch brings gigabytes of CUDA on Linux, and none on Windows."""
+    if platform == "linux" and not has_card:
+        return f"{TORCH_BUILDS}/cpu"
+    return f"{TORCH_BUILDS}/cu130" if platform == "win32" and has_card else ""
+
+
+def install_torch(python: str, index: str) -> bool:
+    """Returns whether the index answered. --isolated, or pip's own settings could add other sources."""
+    flags = ["--isolated", "--no-deps", "--retries=1", "--timeout=15", f"--index-url={index}"]
+    command = [python, "-m", "pip", "install", *flags, "torch"]
+    environment = os.environ | {"PIP_CONFIG_FILE": os.devnull}
+    return subprocess.call(command, stdout=sys.stderr, env=environment) == 0
 
 
 def set_up(extras: str) -> None:
-    """Does nothing when this was done before, for the same dependencies in the same place."""
-    recipe = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()[:16]
-    stamps = {wanted: VENV / f"ready-{recipe}{wanted}" for wanted in (extras, "[dev]")}
-    if any(stamp.exists() for stamp in stamps.values()):
+    """Does nothing when this was done before, for the same Python, card, folder and dependencies."""
+    cards, python, stamp = nvidia.cards(), python_in(VENV), VENV / "ready.json"
+    index = torch_index(sys.platform, has_card=any(not card.problem for card in cards))
+    made_for = {"python": VERSION, "torch": index, "folder": str(ROOT)}
+    needs = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    before = json.loads(stamp.read_text() or "{}") if stamp.is_file() else {}
+    fits = before.get("made_for") == made_for and output_of(python, "-c", SAY_VERSION) == VERSION
+    if fits and before["needs"] == needs and before["extras"] in (extras, "[dev]"):
         return
-    print("Setting up in .venv. This takes a few minutes, once.", file=sys.stderr)
-    if not any(VENV.glob("ready-*")):
-        make_environment()
-    for request in (torch_request(sys.platform, has_nvidia_card()), ["--editable", f".{extras}"]):
-        subprocess.run([PYTHON, "-m", "pip", "install", *request], check=True, cwd=ROOT, stdout=sys.stderr)
-    stamps[extras].touch()
+    say("Setting up in .venv. This takes a few minutes, once.")
+    if not fits:
+        for card in cards:
+            if card.problem:
+                say(card.problem)
+        make_environment(find_python(), VENV)
+        if index and not install_torch(python, index):
+            say("PyTorch's own index doesn't answer, so PyPI's build is used.")
+        stamp.write_text(json.dumps({"made_for": made_for, "needs": ""}))  # a broken download goes on
+    call(python, "-m", "pip", "install", "--editable", f".{extras}")
+    stamp.write_text(json.dumps({"made_for": made_for, "needs": needs, "extras": extras}))
 
 
-def main(arguments: list[str]) -> int | str:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        return "Arcade DQN needs Python 3.11 or newer."
-    testing = arguments[:1] == ["test"]
+def main(arguments: list[str]) -> int:
+    testing, python = arguments[:1] == ["test"], python_in(VENV)
     try:
         set_up("[dev]" if testing else "")
     except (subprocess.CalledProcessError, OSError) as error:
-        return f"Setting up failed: {error}\nCheck the network and the disk, then run this again."
+        say(f"Setting up failed: {error}")
+        say(f"It needs the network, room on the disk, and Python {VERSION} or a way to download it.")
+        return 1
     if testing:
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    command = [PYTHON, "-P", "-m", "arcade_dqn", *arguments]
+        return subprocess.call([python, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    command = [python, "-P", "-m", "arcade_dqn", *arguments]
     if os.name == "nt":
         return subprocess.call(command)
-    os.execv(PYTHON, command)  # so that Ctrl-C and SIGTERM reach the trainer itself
+    os.execv(python, command)  # so that Ctrl-C and SIGTERM reach the trainer itself
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Builds the one-folder app, and from it a .deb and a tarball, into dist/.
 
-Run it with any Python 3.11 or newer, on the oldest system that the packages should run on. It makes
-its own environment in build/, so that the CPU torch goes in whatever the machine has.
+Run it with any Python, on the oldest system that the packages should run on. It makes its own
+environment in build/, with the Python of .python-version and the CPU build of torch.
 """
 
 import os
@@ -9,7 +9,6 @@ import platform
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -41,10 +40,11 @@ def run(*command: str | Path) -> None:
 
 def make_environment() -> None:
     sys.path.insert(0, str(ROOT))
-    from run import torch_request
+    import run as setting_up
 
-    venv.create(BUILD / "venv", with_pip=True, symlinks=True)
-    run(PYTHON, "-m", "pip", "install", *torch_request("linux", nvidia=False))
+    setting_up.make_environment(setting_up.find_python(), BUILD / "venv")
+    if not setting_up.install_torch(str(PYTHON), setting_up.torch_index("linux", has_card=False)):
+        sys.exit("PyTorch's own index doesn't answer, and PyPI's build would add gigabytes of CUDA.")
     run(PYTHON, "-m", "pip", "install", ".[bundle]")
     os.execv(PYTHON, [str(PYTHON), __file__])
 

@@ -82,6 +82,20 @@ def same_luck(monkeypatch):
     monkeypatch.setattr(np.random, "default_rng", lambda seed=None: seeded(0 if seed is None else seed))
 
 
+@pytest.fixture
+def nvidia_smi(tmp_path, monkeypatch):
+    """Puts a driver's tool on the path, which lists these cards."""
+    tool = tmp_path / "bin" / "nvidia-smi"
+    tool.parent.mkdir()
+    monkeypatch.setenv("PATH", f"{tool.parent}{os.pathsep}{os.environ['PATH']}")
+
+    def install(*cards):
+        tool.write_text("#!/bin/sh\n" + "".join(f"echo '{card}'\n" for card in cards))
+        tool.chmod(0o755)
+
+    return install
+
+
 @pytest.fixture(scope="session")
 def tiny_run(tmp_path_factory):
     """Shared, so copy it before changing it."""

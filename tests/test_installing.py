@@ -1,5 +1,4 @@
 import json
-import runpy
 import shutil
 import subprocess
 import sys
@@ -56,13 +55,6 @@ def test_a_wheel_runs_with_its_models_and_assets(tmp_path):
     )
     found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path / "site", text=True)
     assert found.split() == [str(tmp_path / "site" / "arcade_dqn")] * 2
-
-
-def test_nobody_without_an_nvidia_card_downloads_cuda():
-    request = runpy.run_path(str(ROOT / "run.py"))["torch_request"]
-    assert request("linux", nvidia=False)[0].endswith("+cpu")
-    assert not request("linux", nvidia=True)[0].endswith("+cpu")
-    assert request("win32", nvidia=False) == request("darwin", nvidia=False) == request("linux", nvidia=True)
 
 
 def test_the_notebook_trains_goes_on_and_offers_its_model(tmp_path, monkeypatch):

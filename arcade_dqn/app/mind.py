@@ -74,7 +74,7 @@ def _frames(painter: Painter, box: FRect, agent: Agent) -> None:
     if frames.ndim == 2:  # numbers are drawn as a square of shades
         side = int(np.ceil(frames.shape[1] ** 0.5))
         frames = abs(np.pad(frames, ((0, 0), (0, side * side - frames.shape[1])))).reshape(-1, side, side)
-    shades = (frames * (255 / max(frames.max(), 1e-6))).astype(np.uint8)
+    shades = (frames * (255 / max(float(frames.max()), 1e-6))).astype(np.uint8)
     size = min(box.h - 26, (box.w - 16) // 4 - 4)
     for n, shade in enumerate(shades):
         place = FRect(box.x + 10 + n * ((box.w - 16) // 4), box.y + 20, size, size)

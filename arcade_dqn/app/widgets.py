@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from pygame import FRect
 
@@ -12,7 +11,6 @@ from arcade_dqn.app import font, theme
 from arcade_dqn.app.inputs import Press
 from arcade_dqn.app.painter import Painter
 
-T = TypeVar("T")
 DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 ALIASES = {"w": "up", "s": "down", "a": "left", "d": "right", "space": "accept"}
 
@@ -51,7 +49,7 @@ class Button(Widget):
         painter.text(self.label, self.box.centerx, top, ink, self.size, "centre", self.box.w - 6)
 
 
-class Choice(Widget, Generic[T]):
+class Choice[T](Widget):
     """One of a few options, stepped through with left and right."""
 
     LABEL_WIDTH = 64

@@ -40,7 +40,7 @@ class Trial:
         self.won, self.lost = np.zeros(rules.games), np.zeros(rules.games)
         self.finished = 0
 
-    def play(self) -> Generator[None, None, None]:
+    def play(self) -> Generator[None]:
         """Yields after each step."""
         card, slots = playable_card(self._models[0]), self._rules.games
         view, server = card.view, Server(card.env, card.actions)

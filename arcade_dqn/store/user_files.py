@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, NonNegativeInt
 
@@ -41,10 +41,7 @@ class AddedGames(BaseModel):
     games: dict[str, GameModule] = {}
 
 
-Content = TypeVar("Content", Preferences, Records, AddedGames)
-
-
-class UserFile(Generic[Content]):
+class UserFile[Content: (Preferences, Records, AddedGames)]:
     """A file that can't be read is left exactly as it is, and the app goes on without it."""
 
     def __init__(self, path: Path, kind: type[Content]) -> None:

@@ -48,7 +48,7 @@ class Arenas:
         self.velocity, self.position = reached - self.position, reached
         self.steps += 1
         eats = abs(self.bananas - self.position[:, None]) < MOUTH
-        for arena, banana in np.argwhere(eats):
+        for arena, banana in np.argwhere(eats).tolist():
             self._regrow(arena, banana)
         return eats @ WORTH
 
