@@ -1,16 +1,14 @@
-"""Arcade DQN: train a Deep Q-Network on Atari Pong in minutes, then pick up the paddle."""
-
-from __future__ import annotations
+"""Arcade DQN: train a Deep Q-Network on Atari in minutes, then pick up the paddle."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from arcade_dqn.agents.agent import load_agent
     from arcade_dqn.errors import ArcadeError
-    from arcade_dqn.play.agent import load_agent
+    from arcade_dqn.launch.train import train
     from arcade_dqn.play.evaluation import evaluate
     from arcade_dqn.play.recording import record
-    from arcade_dqn.training.api import train
 
 __version__ = "0.1.0"
 __all__ = ["ArcadeError", "evaluate", "load_agent", "record", "train"]
@@ -18,9 +16,9 @@ __all__ = ["ArcadeError", "evaluate", "load_agent", "record", "train"]
 _HOMES = {
     "ArcadeError": "errors",
     "evaluate": "play.evaluation",
-    "load_agent": "play.agent",
+    "load_agent": "agents.agent",
     "record": "play.recording",
-    "train": "training.api",
+    "train": "launch.train",
 }
 
 

@@ -1,11 +1,19 @@
-"""The one exception that is shown to users as plain text."""
+"""What is said to users: the one exception that is shown as plain text, and notes on stderr."""
 
-from collections.abc import Iterable
+import ctypes
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from difflib import get_close_matches
 
 
 class ArcadeError(Exception):
     """Something that the user can put right. The message names the cause and the way out."""
+
+
+class GameError(ArcadeError):
+    """A fault of the game's, not of the learner's. What was learned up to it is sound."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str], way_out: str = "") -> ArcadeError:
@@ -23,3 +31,23 @@ def explain(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     return f"{type(error).__name__}: {error}"
+
+
+def say(text: str) -> None:
+    with suppress(OSError):  # a closed terminal must not keep a run from saving
+        print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Keeps stdout for results, whatever a game prints, from Python or from C."""
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(stdout, 1)
+        os.close(stdout)

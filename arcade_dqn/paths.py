@@ -9,6 +9,7 @@ from platformdirs import PlatformDirs
 FROZEN = getattr(sys, "frozen", False)
 APP_ID = "io.github.arcade_dqn.ArcadeDQN"
 WORKER_COMMAND = "emulator-worker"  # hidden: a trainer starts it
+GAMES_VARIABLE = "ARCADE_DQN_GAMES"  # a run on a cluster gets a list of added games of its own
 _USER = PlatformDirs("arcade-dqn", appauthor=False)
 
 
@@ -39,7 +40,7 @@ def records_file() -> Path:
 
 
 def added_games_file() -> Path:
-    return _USER.user_data_path / "games.json"
+    return Path(os.environ.get(GAMES_VARIABLE) or _USER.user_data_path / "games.json")
 
 
 def log_dir() -> Path:

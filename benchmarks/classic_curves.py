@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from arcade_dqn.analysis.curves import AXES, Curves, moving_mean
-from arcade_dqn.store.library import find_run
+from arcade_dqn.runs.curves import AXES, Curves, moving_mean
+from arcade_dqn.runs.library import find_run
 
 KEPT = Path(__file__).parent / "curves"
 PRESETS = ("pong", "classic", "classic-2conv")

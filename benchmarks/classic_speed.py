@@ -13,8 +13,8 @@ WARM_UP_SECONDS = 4
 
 def ours(seconds: float) -> float:
     import arcade_dqn
-    from arcade_dqn.store.metrics import Follower, Status
-    from arcade_dqn.store.run_folder import RunFolder
+    from arcade_dqn.runs.metrics import Follower, Status
+    from arcade_dqn.runs.run_folder import RunFolder
 
     with tempfile.TemporaryDirectory() as folder:
         # Snapshots stretch to the budget, and twenty in a few seconds would be most unlike a real run.
@@ -32,7 +32,7 @@ def peer(seconds: float) -> float:
     import torch
     from stable_baselines3 import DQN
 
-    from arcade_dqn.config.machine import usable_cores
+    from arcade_dqn.machine import usable_cores
     from benchmarks.peer import pong
 
     torch.set_num_threads(usable_cores())

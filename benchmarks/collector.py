@@ -5,8 +5,8 @@ from collections.abc import Callable
 import gymnasium
 import numpy as np
 
-from arcade_dqn.envs import BANANAS
 from arcade_dqn.envs.bananas.arena import EPISODE_STEPS, FORWARD, LEFT, RIGHT
+from arcade_dqn.envs.bananas.game import NUMBERS
 from arcade_dqn.envs.bananas.senses import BLUE, REACH, WALL, YELLOW
 
 AHEAD = 3  # the middle ray
@@ -31,7 +31,7 @@ def collector(observations: np.ndarray, last_actions: np.ndarray) -> np.ndarray:
 
 
 def mean_score(player: Player, episodes: int = 1000) -> float:
-    env = gymnasium.make_vec(BANANAS, episodes)
+    env = gymnasium.make_vec(NUMBERS, episodes)
     observations, _ = env.reset(seed=0)
     actions, total = np.zeros(episodes, np.int64), 0.0
     for _ in range(EPISODE_STEPS):

@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+from conftest import settings_for
 
 from arcade_dqn import paths
 from arcade_dqn.app.inputs import Press
@@ -10,8 +11,8 @@ from arcade_dqn.app.scenes.loading import start_watching
 from arcade_dqn.app.scenes.models import ModelsScene
 from arcade_dqn.app.scenes.training import TrainingScene, start_training
 from arcade_dqn.app.start import window_on_menu
-from arcade_dqn.config.resolve import resolve
-from arcade_dqn.store.library import bundled_model
+from arcade_dqn.runs.library import bundled_model
+from arcade_dqn.settings.resolve import resolve
 from benchmarks.scratch_home import made_up_run, scratch_home
 
 SETTLING_SECONDS, MEASURED_SECONDS = 0.5, 8
@@ -26,7 +27,7 @@ def main() -> None:
 
         def teach() -> None:
             window.jobs[0].stop_and_wait()
-            start_training(window, resolve(default_preset="teach-pong"), None, False).open()
+            start_training(window, settings_for({"preset": "teach-pong"}), None, False).open()
 
         stages = {
             "Menu, while torch loads": lambda: None,

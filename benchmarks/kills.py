@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from arcade_dqn.analysis.curves import Curves
 from arcade_dqn.paths import own_command
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs.curves import Curves
+from arcade_dqn.runs.run_folder import RunFolder
 
 
 def start(*flags: str) -> subprocess.Popen:

@@ -7,30 +7,29 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import arcade_dqn
-from arcade_dqn.deep.hardware import computing_with
-from arcade_dqn.play.levels import LEVELS
-from arcade_dqn.play.match import Match
-from arcade_dqn.play.seat import Seat
+from arcade_dqn.envs.pong.levels import LEVELS, level
+from arcade_dqn.envs.registry import DEFAULT
+from arcade_dqn.play.match import Match, Seat
 
 
 def play(model: str, reactions: tuple[int, int], points: int) -> tuple[float, float]:
     """The points of each, who change sides half way."""
     agent = arcade_dqn.load_agent(model)
     totals = [0.0, 0.0]
-    with computing_with(threads=1):
-        for right, left in ((0, 1), (1, 0)):
-            match = Match(
-                Seat("", agent, reaction=reactions[right]),
-                Seat("", agent, reaction=reactions[left]),
-                seed=right,
-            )
-            match.can_rewind = False
-            while (needed := points // 2 * (right + 1) - sum(totals)) > 0:
-                match.restart()
-                while not match.now.over and match.now.left + match.now.right < needed:
-                    match.advance({})
-                totals[right] += match.now.right
-                totals[left] += match.now.left
+    for right, left in ((0, 1), (1, 0)):
+        match = Match(
+            DEFAULT,
+            Seat("", agent, level=level("", reactions[right])),
+            Seat("", agent, level=level("", reactions[left])),
+            seed=right,
+        )
+        match.can_rewind = False
+        while (needed := points // 2 * (right + 1) - sum(totals)) > 0:
+            match.restart()
+            while not match.now.over and match.now.left + match.now.right < needed:
+                match.advance({})
+            totals[right] += match.now.right
+            totals[left] += match.now.left
     return totals[0], totals[1]
 
 

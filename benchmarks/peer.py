@@ -17,7 +17,7 @@ from stable_baselines3.common.env_util import make_atari_env
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecFrameStack
 
-from arcade_dqn.config.machine import usable_cores
+from arcade_dqn.machine import usable_cores
 
 ZOO_STEPS = 10_000_000  # its schedules are laid out over this many
 GAMES = 20

@@ -21,9 +21,9 @@ import psutil
 from matplotlib.figure import Figure
 
 import arcade_dqn
-from arcade_dqn.analysis.curves import Curves, moving_mean
 from arcade_dqn.paths import own_command
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs.curves import Curves, moving_mean
+from arcade_dqn.runs.run_folder import RunFolder
 
 PEERS = {"dqn": "Stable-Baselines3 DQN", "ppo": "Stable-Baselines3 PPO"}
 WITHOUT_AVX512 = {
@@ -64,7 +64,7 @@ def race_ours(work: Path, minutes: float, seed: int) -> Result:
             "memory": memory,
         }
         result["episodes"] = np.transpose(Curves.of(run).scores("seconds")).tolist()
-        result["plain"] = arcade_dqn.evaluate(run.path).mean
+        result["plain"] = arcade_dqn.evaluate(run.path, sticky=0).mean
         result["sticky"] = arcade_dqn.evaluate(run.path, sticky=0.25).mean
         kept.write_text(json.dumps(result))
     return json.loads(kept.read_text())

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from arcade_dqn.config.resolve import resolve
-from arcade_dqn.store.library import bundled_model
-from arcade_dqn.store.metrics import Status
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs.library import bundled_model
+from arcade_dqn.runs.metrics import Status
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.resolve import resolve
 
 
 @contextmanager

@@ -5,8 +5,8 @@ import argparse
 import numpy as np
 
 import arcade_dqn
-from arcade_dqn.analysis.curves import Curves, moving_mean
-from arcade_dqn.store.library import find_runs
+from arcade_dqn.runs.curves import Curves, moving_mean
+from arcade_dqn.runs.library import find_runs
 
 IN_A_ROW = 100
 

@@ -6,30 +6,28 @@ from statistics import fmean
 
 import gymnasium
 import numpy as np
+from safetensors.numpy import load_file
 
 import arcade_dqn
-from arcade_dqn.deep.hardware import computing_with
-from arcade_dqn.deep.policy import load_policy
-from arcade_dqn.store.library import find_model
-from arcade_dqn.store.model_file import write_model
+from arcade_dqn.runs.library import find_model
+from arcade_dqn.runs.model_file import read_card, write_model
 
 
 def play(model: str, sticky: float, games: int) -> list[float]:
     agent = arcade_dqn.load_agent(model)
-    env = gymnasium.make(agent.card.env, frameskip=1, repeat_action_probability=sticky)
+    env = gymnasium.make(agent.card.game.env, frameskip=1, repeat_action_probability=sticky)
     env.reset(seed=0)
     scores = []
-    with computing_with(threads=1):
-        for game in range(games):
-            observation, _ = env.reset()
-            for _ in range(np.random.default_rng(game).integers(1, 31)):
-                observation, *_ = env.step(0)
-            agent.reset()
-            score, ended, cut_off = 0.0, False, False
-            while not (ended or cut_off):
-                observation, reward, ended, cut_off, _ = env.step(agent.act(observation))
-                score += float(reward)
-            scores.append(score)
+    for game in range(games):
+        observation, _ = env.reset()
+        for _ in range(np.random.default_rng(game).integers(1, 31)):
+            observation, *_ = env.step(0)
+        agent.reset()
+        score, ended, cut_off = 0.0, False, False
+        while not (ended or cut_off):
+            observation, reward, ended, cut_off, _ = env.step(agent.act(observation))
+            score += float(reward)
+        scores.append(score)
     return scores
 
 
@@ -45,9 +43,9 @@ def main() -> None:
         print(f"{name}: mean {fmean(scores):+.2f}, from {min(scores):+.0f} to {max(scores):+.0f}")
     if options.write:
         path = find_model(options.model)
-        policy, card = load_policy(path)
+        card = read_card(path)
         card.scores = {"plain": round(fmean(plain), 2), "sticky": round(fmean(sticky), 2)}
-        write_model(path, card, policy.weights())
+        write_model(path, card, load_file(path))
 
 
 if __name__ == "__main__":

@@ -12,10 +12,11 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import arcade_dqn
-from arcade_dqn.deep.hardware import computing_with
-from arcade_dqn.play.controls import Controls
-from arcade_dqn.play.match import Match
-from arcade_dqn.play.seat import Seat
+from arcade_dqn.envs.live import Controls
+from arcade_dqn.envs.pong.levels import level
+from arcade_dqn.envs.pong.live import LivePong
+from arcade_dqn.envs.registry import DEFAULT
+from arcade_dqn.play.match import Match, Seat
 
 REACH_FRAMES = 14
 ROW_OF_BALL = -12  # from the ball's y to the screen row at which the left paddle's middle meets it
@@ -69,24 +70,25 @@ class Stranger:
 
 def contest(model: str, name: str, points: int, reaction: int) -> str:
     match = Match(
-        Seat("", arcade_dqn.load_agent(model), reaction=reaction),
+        DEFAULT,
+        Seat("", arcade_dqn.load_agent(model), level=level("", reaction)),
         Seat("", person_plays=True),
         points=7,
         seed=0,
     )
-    match.can_rewind = False
+    match.can_rewind, court = False, match.env
+    assert isinstance(court, LivePong)
     temper, resting = PEOPLE[name], random.Random(0)
     stranger = Stranger(temper, seed=0) if temper else None
     won = lost = 0.0
-    with computing_with(threads=1):
-        while won + lost < points:
-            match.restart()
-            idle = Controls(pointer=resting.uniform(42, 186) if won + lost else None)
-            for _ in range(108_000):
-                match.advance({"left": stranger.controls(match.pong.ball()) if stranger else idle})
-                if match.now.over:
-                    break
-            won, lost = won + match.now.right, lost + match.now.left
+    while won + lost < points:
+        match.restart()
+        idle = Controls(pointer=resting.uniform(42, 186) if won + lost else None)
+        for _ in range(108_000):
+            match.advance({"left": stranger.controls(court.table.ball()) if stranger else idle})
+            if match.now.over:
+                break
+        won, lost = won + match.now.right, lost + match.now.left
     missed = f"; it missed one ball in {stranger.balls / max(won, 1):.1f}" if stranger else ""
     return f"{name}: the model won {won:.0f} of {won + lost:.0f} points ({won / (won + lost):.0%}){missed}"
 

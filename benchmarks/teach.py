@@ -9,12 +9,11 @@ import gymnasium
 import numpy as np
 
 import arcade_dqn
-from arcade_dqn.deep.hardware import computing_with
-from arcade_dqn.envs import BANANAS
-from arcade_dqn.envs.pong import BALL_SPEED_X, BALL_X
-from arcade_dqn.store.choices import foreseen
-from arcade_dqn.store.library import bundled_model
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.envs.bananas.game import NUMBERS
+from arcade_dqn.envs.pong.cartridge import BALL_SPEED_X, BALL_X
+from arcade_dqn.runs.library import bundled_model
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.teaching.choices import Choices, foreseen
 
 LESSONS: dict[str, dict[str, Any]] = {
     "yellow": {"preset": "teach-banana", "teacher": "score"},
@@ -27,7 +26,7 @@ RALLY_GAMES, RALLY_FRAMES = 6, 12_000
 
 def bananas_eaten(model: Path, games: int = 100) -> tuple[float, float]:
     """Yellow and blue ones in a game. Two of different colours in one step cancel out."""
-    agent, env, rewards = arcade_dqn.load_agent(model), gymnasium.make(BANANAS), []
+    agent, env, rewards = arcade_dqn.load_agent(model), gymnasium.make(NUMBERS), []
     for game in range(games):
         (observation, _), over = env.reset(seed=game), False
         agent.reset()
@@ -74,10 +73,9 @@ def teach(lesson: str, seed: int, minutes: float | None, work: Path) -> str:
     run = RunFolder(work / f"{lesson}-{seed}")
     if not run.exists():
         arcade_dqn.train(**LESSONS[lesson], seed=seed, minutes=minutes, out=run.path)
-    status, choices = run.status(), run.choices.standing().values()
+    status, choices = run.status(), Choices(run.path).standing().values()
     assert status
-    with computing_with(threads=1):
-        result = judge(lesson, run.best)
+    result = judge(lesson, run.best)
     return (
         f"{lesson}, seed {seed}: {result}; {len(choices)} scripted choices, {np.mean(foreseen(choices)):.0%} "
         f"predicted; {status.seconds:.0f} s, {status.step:,} steps"
@@ -99,8 +97,7 @@ def main() -> None:
         for line in processes.map(teach, *zip(*runs, strict=True)):
             print(line, flush=True)
     if "rally" in options.lessons:
-        with computing_with(threads=1):
-            print("champion:", judge("rally", bundled_model("champion")))
+        print("champion:", judge("rally", bundled_model("champion")))
 
 
 if __name__ == "__main__":

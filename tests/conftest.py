@@ -9,6 +9,7 @@ from hypothesis import settings
 
 import arcade_dqn
 from arcade_dqn.cli.main import main
+from arcade_dqn.launch.request import make_request
 from arcade_dqn.paths import own_command
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -29,6 +30,13 @@ TINY = {
     "device": "cpu",
 }
 TINY_FLAGS = [f"--{name.replace('_', '-')}={value}" for name, value in TINY.items()]
+
+SMALL = TINY | {"band_filters": 0}  # for other games
+
+
+def settings_for(values):
+    return make_request(values).settings
+
 
 # A student's own game, with actions that start below zero and an observation that can't all be used.
 CORRIDOR = """

@@ -10,9 +10,9 @@ import pytest
 from conftest import CORRIDOR
 from gymnasium.spaces import Box, Dict, Discrete, Sequence
 
-from arcade_dqn.config.settings import View
-from arcade_dqn.envs.sight import Sight, looks_like_a_screen
+from arcade_dqn.envs.gym.preprocessing import Numbers, Picture, looks_like_a_screen, picture_in
 from arcade_dqn.errors import ArcadeError
+from arcade_dqn.settings.environment import View
 
 SHORT = ["--headless", "--steps", 8000, "--gamma", 0.8]
 
@@ -83,18 +83,18 @@ def test_a_game_that_cannot_be_added_is_refused_with_its_cause(command, tmp_path
 
 def test_a_dictionary_is_seen_in_its_own_order_without_what_has_no_fixed_size():
     space = Dict([("z", Discrete(3)), ("list", Sequence(Discrete(2))), ("a", Box(0, 9, (1,)))])
-    sight = Sight(space, View())
-    assert sight({"z": 1, "list": (0, 1), "a": [7]}).tolist() == [0, 1, 0, 7] and sight.unseen == ["list"]
+    see = Numbers(space)
+    assert see({"z": 1, "list": (0, 1), "a": [7]}).tolist() == [0, 1, 0, 7] and see.unseen == ["list"]
     with pytest.raises(ArcadeError, match="fixed count"):
-        Sight(Dict(words=gymnasium.Space()), View())
+        Numbers(Dict(words=gymnasium.Space()))
 
 
 def test_a_screen_is_seen_the_same_however_it_is_wrapped():
     view, screen = View(picture=True, height=8, width=8), Box(0, 255, (24, 16, 3), np.uint8, seed=0)
     picture, board = screen.sample(), Box(0, 9, (40, 40), np.uint8)
     colours_first, among_others = Box(0, 255, (3, 24, 16), np.uint8), Dict(board=board, screen=screen)
-    seen = Sight(screen, view)(picture)
-    assert (Sight(colours_first, view)(picture.transpose(2, 0, 1)) == seen).all()
-    assert (Sight(among_others, view)({"board": board.sample(), "screen": picture}) == seen).all()
-    assert all(map(looks_like_a_screen, (screen, colours_first, among_others)))
-    assert not looks_like_a_screen(board) and not looks_like_a_screen(Dict(board=board))
+    seen = Picture(screen, view)(picture)
+    assert (Picture(colours_first, view)(picture.transpose(2, 0, 1)) == seen).all()
+    assert (Picture(among_others, view)({"board": board.sample(), "screen": picture}) == seen).all()
+    assert all(map(looks_like_a_screen, (screen, colours_first, picture_in(among_others)[1])))
+    assert not looks_like_a_screen(board) and not looks_like_a_screen(picture_in(Dict(board=board))[1])

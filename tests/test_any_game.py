@@ -7,55 +7,59 @@ import numpy as np
 import pytest
 import torch
 from ale_py import roms
-from conftest import TINY
+from conftest import SMALL, settings_for
 
 import arcade_dqn
-from arcade_dqn.analysis.curves import Curves
-from arcade_dqn.config import schedules
-from arcade_dqn.config.resolve import resolve
-from arcade_dqn.deep.network import QNetwork, blueprint
-from arcade_dqn.deep.replay import Replay
-from arcade_dqn.envs.catalog import find_env, rom_of, spaces_of
-from arcade_dqn.envs.game_group import Steps
-from arcade_dqn.envs.pool import GamePool
-from arcade_dqn.envs.serving import PATIENCE, Server, awaited_action
-from arcade_dqn.launch.request import make_request
-from arcade_dqn.play.controls import Controls
+from arcade_dqn.agents.dqn.network import QNetwork, blueprint
+from arcade_dqn.agents.dqn.replay import Replay
+from arcade_dqn.envs.atari.emulator import Cartridge
+from arcade_dqn.envs.atari.fire import PATIENCE, AutoFire
+from arcade_dqn.envs.atari.game import rom_of
+from arcade_dqn.envs.batch import Steps
+from arcade_dqn.envs.history import History
+from arcade_dqn.envs.live import Controls
+from arcade_dqn.envs.pool import Pool
+from arcade_dqn.envs.registry import find_game, game_of
+from arcade_dqn.play.match import Match
 from arcade_dqn.play.saliency import SaliencyOverlay
-from arcade_dqn.play.solo import show_of
-from arcade_dqn.store.model_file import read_card
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs.curves import Curves
+from arcade_dqn.runs.model_file import read_card
+from arcade_dqn.runs.run_folder import RunFolder
 from arcade_dqn.training.loop import Loop
+from arcade_dqn.training.schedules import Schedules
 from arcade_dqn.training.scoreboard import Scoreboard
 
-SMALL = TINY | {"band_filters": 0}
+
+def epsilon(preset, progress, step, **counts):
+    settings = settings_for({"preset": preset})
+    return Schedules(settings.learning, settings.exploration).at(progress, step, **counts).epsilon
 
 
 def test_only_games_that_wait_for_fire_get_it():
-    assert awaited_action("breakout") == 1
-    assert not any(map(awaited_action, ("pong", "freeway", "seaquest")))
-    server = Server("ALE/Breakout-v5", (0, 1, 2, 3))
-    pressed = np.array([server(np.array([2, 1 if step == 10 else 3])) for step in range(100)]) == 1
+    assert Cartridge("breakout").survey.waits_for_fire
+    assert not any(Cartridge(rom).survey.waits_for_fire for rom in ("pong", "freeway", "seaquest"))
+    fire = AutoFire(1)
+    pressed = np.array([fire(np.array([2, 1 if step == 10 else 3])) for step in range(100)]) == 1
     assert np.argwhere(pressed).tolist() == [[10, 1], [PATIENCE, 0], [PATIENCE + 11, 1]]
 
 
 @pytest.mark.parametrize("observation", ["pixels", "ram"])
 def test_an_untrained_breakout_agent_gets_through_its_five_lives(tmp_path, observation):
     run = arcade_dqn.train(env="breakout", observation=observation, steps=50, out=tmp_path / "run", **SMALL)
-    show = show_of(arcade_dqn.load_agent(run), "", seed=0)
+    match = Match.solo(arcade_dqn.load_agent(run), "", seed=0)
     for _ in range(8000):
-        show.advance({})
-    assert show.now.over and len(arcade_dqn.evaluate(run, episodes=2).scores) == 2
+        match.advance({})
+    assert match.now.over and len(arcade_dqn.evaluate(run, episodes=2).scores) == 2
 
 
 def test_the_bundled_breakout_model_beats_the_human_score_and_can_be_taken_over():
-    assert arcade_dqn.evaluate("breakout", episodes=4).mean > 30.5
-    show = show_of(arcade_dqn.load_agent("breakout"), "", seed=0, person_plays=True)
+    assert arcade_dqn.evaluate("breakout", episodes=4, sticky=0).mean > 30.5
+    match = Match.solo(arcade_dqn.load_agent("breakout"), "", seed=0, person_plays=True)
 
     def paddle_after(controls):
         for _ in range(60):
-            show.advance({"right": controls})
-        return np.flatnonzero(show.now.screen[190, 8:152, 0]).mean()
+            match.advance({"right": controls})
+        return np.flatnonzero(match.now.screen[190, 8:152, 0]).mean()
 
     assert paddle_after(Controls(x=-1)) < 20 and paddle_after(Controls(x=1)) > 120
 
@@ -63,10 +67,10 @@ def test_the_bundled_breakout_model_beats_the_human_score_and_can_be_taken_over(
 @pytest.mark.parametrize(("game", "rows"), [("carnival", 214), ("pacman", 250)])
 def test_a_game_with_a_taller_screen_is_seen_whole(tmp_path, game, rows):
     run = RunFolder(arcade_dqn.train(env=game, steps=200, out=tmp_path / "run", **SMALL))
-    show = show_of(arcade_dqn.load_agent(run.path), "", seed=0, person_plays=True)
+    match = Match.solo(arcade_dqn.load_agent(run.path), "", seed=0, person_plays=True)
     for _ in range(5):
-        show.advance({"right": Controls(x=1)})
-    assert run.settings().crop_bottom == rows and SaliencyOverlay()(show).shape == (rows, 160, 3)
+        match.advance({"right": Controls(x=1)})
+    assert run.settings().view.crop_bottom == rows and SaliencyOverlay()(match).shape == (rows, 160, 3)
 
 
 def test_every_cartridge_is_a_game_or_is_refused_with_its_cause(refused):
@@ -74,7 +78,7 @@ def test_every_cartridge_is_a_game_or_is_refused_with_its_cause(refused):
         if rom in ("combat", "joust", "maze_craze", "warlords"):
             assert "several players" in refused("train", "--headless", "--env", rom)
         else:
-            assert rom_of(find_env(rom)) == rom
+            assert rom_of(find_game(rom)["env"]) == rom
     assert "has 210 rows" in refused("train", "--headless", "--env", "breakout", "--crop-bottom", 250)
 
 
@@ -104,7 +108,7 @@ class Lamp(gymnasium.Env):
 
 def test_pongs_background_is_not_taken_from_another_games_picture():
     values = {"preset": "classic", "env": "BananasPixels-v0", "picture": True, "conv": "8x3s1"}
-    assert make_request(values).settings.input_offset == 0
+    assert settings_for(values).learner.network.input_offset == 0
 
 
 def test_a_users_own_environment_is_learned_from_its_pictures(tmp_path, monkeypatch):
@@ -122,20 +126,20 @@ def test_the_defaults_find_a_goal_that_takes_a_run_up(tmp_path):
     assert Curves.of(RunFolder(run)).scores("steps")[1].max() > -200
 
 
-def test_exploration_waits_for_finds_but_ends_with_the_budget():
-    settings = resolve(default_preset="vector")
-    scoreboard, no = Scoreboard(settings.model_copy(update={"games": 2})), np.zeros(2, bool)
+def test_exploration_waits_for_surprises_but_ends_with_the_budget():
+    scoreboard, no = Scoreboard(games=2, window=1, has_points=False), np.zeros(2, bool)
     for rewards, terminal in (([-1, 0], no), ([-1, 0], no), ([-1, 5], no), ([-1, 5], [True, False])):
-        scoreboard.record(Steps(None, np.array(rewards), np.array(terminal), no, no))
-    assert scoreboard.finds == 2
-    assert [schedules.exploration_spent(settings, 75_000, 0.5, n) for n in (0, 50, 100)] == [0, 0.5, 1]
-    assert [schedules.exploration_spent(settings, 75_000, p, 0) for p in (0.75, 1)] == [0.5, 1]
-    assert schedules.exploration_spent(settings, settings.epsilon_steps // 10, 0, 900) == 0.1
+        scoreboard.record(Steps(None, np.array(rewards), np.array(terminal), no, no), np.inf)
+    assert scoreboard.surprises == 2
+    halfway = [epsilon("vector", 0.5, 75_000, surprises=n) for n in (0, 50, 100)]
+    assert halfway == pytest.approx([1, 0.505, 0.01])
+    assert [epsilon("vector", p, 75_000) for p in (0.75, 1)] == pytest.approx([0.505, 0.01])
+    assert epsilon("vector", 0, 4500, surprises=900) == pytest.approx(0.901)
 
 
 def test_only_half_of_the_games_repeat_their_random_actions():
-    settings = resolve(default_preset="vector")
-    loop = Loop(settings, None, SimpleNamespace(action_count=4), None)
+    loop = Loop(SimpleNamespace(size=16), None, settings_for({"preset": "vector"}).exploration, 4, seed=0)
+    loop.history = History(None, None)
     repeated = np.mean([loop._random_actions(np.arange(16)) == 0 for _ in range(1000)], axis=0)
     assert repeated == pytest.approx([0.9 + 0.1 / 4] * 8 + [1 / 4] * 8, abs=0.05)
 
@@ -146,32 +150,32 @@ def test_continuous_actions_are_refused(refused):
 
 @pytest.mark.parametrize(("preset", "weights"), [("classic", 1_687_206), ("classic-2conv", 10_647_142)])
 def test_the_classic_presets_have_their_published_sizes(preset, weights):
-    settings = resolve(default_preset=preset)
-    spaces = spaces_of(settings.env, settings)
-    assert sum(map(torch.numel, blueprint(settings, settings, spaces).parameters())) == weights
-    assert Replay.bytes_needed(settings, spaces) < 300e6
-    spent = [schedules.exploration_spent(settings, step, 0) for step in (0, 50_000, 200_000)]
-    assert [schedules.epsilon(settings, each, 0) for each in spent] == pytest.approx([1, 0.5, 0.1])
+    settings = settings_for({"preset": preset})
+    dqn, spaces = settings.learner, game_of(settings.game).spaces(settings.view)
+    assert sum(map(torch.numel, blueprint(dqn.network, None, settings.view, spaces).parameters())) == weights
+    assert Replay.bytes_needed(dqn.replay, spaces) < 300e6
+    assert [epsilon(preset, 0, step) for step in (0, 50_000, 200_000)] == pytest.approx([1, 0.5, 0.1])
 
 
 @pytest.mark.parametrize("env", ["pong", "breakout"])
 def test_the_classic_network_sees_the_background_as_zero(env):
     """A bright, constant input kills its last convolution within 2,000 updates, and it never learns."""
-    settings = make_request({"preset": "classic", "env": env}).settings
-    network, inputs = QNetwork(settings, settings, spaces_of(settings.env, settings)), []
+    settings = settings_for({"preset": "classic", "env": env})
+    game, inputs = game_of(settings.game), []
+    network = QNetwork(settings.learner.network, None, settings.view, game.spaces(settings.view))
     network.conv.register_forward_pre_hook(lambda _, given: inputs.extend(given))
-    with GamePool(settings, settings, seed=0, workers=0) as pool:
-        pool.first_frames()
-        pool.send(np.zeros(settings.games, int), np.zeros(settings.games, int))
+    with Pool(game, settings.rules, settings.view, seed=0, workers=0) as pool:
+        pool.reset()
+        pool.send(np.zeros(pool.size, int))
         frames = torch.from_numpy(pool.receive().frames)
     network(frames.unsqueeze(1).expand(-1, 4, -1, -1), torch.zeros(0))
     assert inputs[0].median() == 0 and 0.5 < inputs[0].max() <= 1
 
 
 def test_the_published_banana_settings_explore_by_episodes():
-    settings = resolve(default_preset="banana")
-    epsilons = [schedules.epsilon(settings, 1, episodes) for episodes in (0, 2, 5000)]
+    epsilons = [epsilon("banana", min(n / 2500, 1), 0, episodes=n) for n in (0, 2, 5000)]
     assert epsilons == pytest.approx([1, 0.998001, 0.01])
+    assert epsilon("banana", 1, 0, episodes=100) == pytest.approx(0.999**2500), "stretched to a short budget"
 
 
 def test_best_by_episode_keeps_the_highest_moving_mean(tmp_path):

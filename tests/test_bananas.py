@@ -8,10 +8,10 @@ from safetensors.numpy import load_file
 
 import arcade_dqn
 from arcade_dqn.app.scenes.loading import start_match
-from arcade_dqn.envs import BANANA_PIXELS, BANANAS
 from arcade_dqn.envs.bananas import arena, senses
 from arcade_dqn.envs.bananas.arena import BACK, FORWARD, LEFT, Arenas
-from arcade_dqn.store.library import bundled_model
+from arcade_dqn.envs.bananas.game import NUMBERS, PIXELS
+from arcade_dqn.runs.library import bundled_model
 from benchmarks.collector import at_random, collector, mean_score
 
 YELLOW, BLUE = 0, arena.BANANAS - 1
@@ -28,7 +28,7 @@ def staged(position=0, **bananas):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", [BANANAS, BANANA_PIXELS])
+@pytest.mark.parametrize("name", [NUMBERS, PIXELS])
 def test_it_is_a_sound_gymnasium_environment(name):
     check_env(gymnasium.make(f"arcade_dqn.envs:{name}", render_mode="rgb_array").unwrapped)
 
@@ -57,9 +57,9 @@ def test_a_banana_is_eaten_once_and_grows_elsewhere(colour, reward):
 
 @given(st.integers(0, 999))
 def test_one_of_many_arenas_plays_as_it_would_alone_and_stays_inside(seed):
-    many, rng = gymnasium.make_vec(BANANAS, 3), np.random.default_rng(seed)
+    many, rng = gymnasium.make_vec(NUMBERS, 3), np.random.default_rng(seed)
     many.reset(seed=seed)
-    alone = gymnasium.make(BANANAS).unwrapped
+    alone = gymnasium.make(NUMBERS).unwrapped
     alone.arenas.restore(0, many.arenas.state(1))
     for actions in rng.choice([FORWARD] * 8 + [LEFT, BACK], (100, 3)):
         observations, rewards, *_ = many.step(actions)
@@ -70,7 +70,7 @@ def test_one_of_many_arenas_plays_as_it_would_alone_and_stays_inside(seed):
 
 
 def test_a_game_is_cut_off_after_300_steps_and_starts_again():
-    many = gymnasium.make_vec(BANANAS, 2)
+    many = gymnasium.make_vec(NUMBERS, 2)
     many.reset(seed=0)
     endings = np.array([many.step([FORWARD, LEFT])[2:4] for _ in range(601)])
     assert not endings[:, 0].any() and np.flatnonzero(endings[:, 1].all(1)).tolist() == [299, 600]
@@ -85,14 +85,14 @@ def test_it_is_learned_and_a_resumed_run_is_the_same(tmp_path):
     whole = arcade_dqn.train(steps=30_000, out=tmp_path / "whole", **steady)
     assert arcade_dqn.evaluate(whole, episodes=40).mean > 6
     halves = arcade_dqn.train(
-        resume=arcade_dqn.train(steps=5000, out=tmp_path / "halves", **steady), steps=30_000
+        resume=arcade_dqn.train(steps=5000, out=tmp_path / "halves", **steady), steps=30_000, workers=2
     )
     assert np.array_equal(*(load_file(run / "last.safetensors")["head.weight"] for run in (whole, halves)))
 
 
 def test_it_is_learned_from_the_picture(tmp_path):
-    run = arcade_dqn.train(env=BANANA_PIXELS, steps=50_000, out=tmp_path / "run")
-    agent, env = arcade_dqn.load_agent(run), gymnasium.make(BANANA_PIXELS)
+    run = arcade_dqn.train(env=PIXELS, steps=50_000, out=tmp_path / "run")
+    agent, env = arcade_dqn.load_agent(run), gymnasium.make(PIXELS)
     assert agent.act(env.reset(seed=0)[0]) in range(4) and agent.card.frame_shape == (3, 12, 32)
     assert arcade_dqn.evaluate(run, episodes=32).mean > 4
 
@@ -103,10 +103,10 @@ def test_the_bundled_model_solves_it():
 
 def test_it_is_played_by_hand_and_waits_for_the_player(user):
     start_match(user.window, bundled_model("banana"))
-    show = user.wait_for_game()
-    show._rng = np.random.default_rng(1)  # the model scores 5 or less in about one game of eight
-    show.restart()
-    arenas = show._env.unwrapped.arenas
+    match = user.wait_for_game()
+    match.rng = np.random.default_rng(1)  # the model scores 5 or less in about one game of eight
+    match.restart()
+    arenas = match.env.env.unwrapped.arenas
     heading = arenas.heading[0]
     user.wait(160)
     assert arenas.steps[0] == 0
@@ -114,6 +114,6 @@ def test_it_is_played_by_hand_and_waits_for_the_player(user):
     user.wait(8)
     assert arenas.steps[0] == 1 and np.angle(arenas.heading[0] / heading, deg=True) == pytest.approx(15)
     user.press("space")
-    while not show.now.over:
+    while not match.now.over:
         user.window.tick(40)
-    assert not show.seats["right"].person_plays and show.now.right > 5
+    assert not match.seats["right"].person_plays and match.now.right > 5

@@ -2,16 +2,20 @@
 
 import ipaddress
 import os
+import re
+import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
 from conftest import CORRIDOR, wait_until
 
 import arcade_dqn
-from arcade_dqn.store.library import find_runs
+from arcade_dqn.runs.library import find_runs
+from arcade_dqn.runs.run_folder import RunFolder
 
 HEAD = """
 import ray, sys
@@ -66,7 +70,26 @@ def test_a_game_in_a_users_file_travels_to_the_cluster(cluster, spawn, tmp_path)
     flags = ["--env", "corridor:Corridor-v0", "--steps", 100, "--seeds", 1, "--ray", cluster]
     process = spawn("sweep", "--out", "s", *flags, cwd=tmp_path)
     assert "seed=1: done" in process.communicate()[1]
-    assert find_runs(tmp_path / "s")[0].settings().env == "Corridor-v0"
+    assert find_runs(tmp_path / "s")[0].settings().game.env == "Corridor-v0"
+
+
+def test_ctrl_c_brings_the_runs_home(cluster, spawn, tmp_path):
+    def trainers():
+        found = (each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"]))
+        return [
+            RunFolder(Path(words[-1][6:]))
+            for words in found
+            if words[-1:] and re.match("--out=.*arcade-dqn-.*/run$", words[-1])
+        ]
+
+    process = spawn(
+        "sweep", "--out", tmp_path / "s", "--preset=cliff-q", "--minutes=9", "--seeds=1", "--ray", cluster
+    )
+    wait_until(lambda: any(run.status() and run.status().step for run in trainers()))
+    process.send_signal(signal.SIGINT)
+    assert "seed=1: stopped" in process.communicate()[1] and process.returncode == 130
+    (run,) = find_runs(tmp_path / "s")
+    assert run.checkpoints.load()[0]["loop"]["step"] == run.status().step > 0
 
 
 def test_a_cluster_that_is_not_there_is_refused(refused, tmp_path):

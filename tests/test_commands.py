@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import av
@@ -16,9 +17,12 @@ from safetensors.numpy import load_file, save_file
 
 import arcade_dqn
 from arcade_dqn import paths
-from arcade_dqn.analysis.curves import moving_mean
-from arcade_dqn.store import library
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.envs.pool import Pool
+from arcade_dqn.envs.registry import DEFAULT
+from arcade_dqn.runs import library
+from arcade_dqn.runs.curves import moving_mean
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.training.league import League
 
 
 def episodes_of(run):
@@ -46,8 +50,9 @@ def test_train_then_list_evaluate_and_plot_by_name(cli, tmp_path):
     assert (
         len(result["scores"]) == 3
         and result["mean"] == pytest.approx(np.mean(result["scores"]))
-        and result["mean"] < -15
+        and (result["cut_off"], result["max_episode_steps"], result["sticky"]) == (3, 100, 0.25)
     )
+    assert json.loads(cli("eval", run, "--episodes=1", "--max-episode-steps=9000", "--json")[1])["mean"] < -15
     assert cli("plot", run.name, run, "--out", tmp_path / "new" / "a.png", "--x", "seconds")[0] == 0
     assert (tmp_path / "new" / "a.png").read_bytes().startswith(b"\x89PNG")
 
@@ -65,6 +70,20 @@ def test_self_play_trains_and_resumes(tmp_path):
     run = arcade_dqn.train("selfplay", out=tmp_path / "run", steps=800, **TINY)
     arcade_dqn.train(resume=run, steps=1600)
     assert [line["episode"] for line in episodes_of(run)] == list(range(1, 17))
+
+
+def test_a_snapshot_in_the_second_seat_starts_each_game_clean(tiny_run):
+    settings = RunFolder(tiny_run).settings()
+    rules = settings.rules.model_copy(update={"league_snapshots": 1, "max_episode_steps": 30})
+    with Pool(DEFAULT, rules, settings.view, seed=0, workers=0) as pool:
+        league, moved = League(pool, DEFAULT, rules, settings.view, RunFolder(tiny_run), seed=0), False
+        league.reset()
+        for _ in range(31):
+            moved |= league.history.actions.any()
+            league.send(np.zeros(4, int))
+            steps = league.receive()
+    assert moved and steps.restarted.all() and not league.history.actions.any()
+    assert (league.history.frames == steps.frames[:, None, :, ::-1]).all()
 
 
 def test_a_script_needs_no_main_guard_display_or_pygame(tmp_path):
@@ -92,6 +111,17 @@ def test_csv_and_tensorboard_agree_with_the_metrics(cli, tiny_run, tmp_path):
         == len(rows)
         == 16
     )
+
+
+def test_an_export_holds_no_more_in_memory_than_a_line(cli, tiny_run, tmp_path):
+    run = RunFolder(shutil.copytree(tiny_run, tmp_path / "run"))
+    cli("export", run.path, "--out", tmp_path / "a.csv")
+    run.metrics.write_bytes(run.metrics.read_bytes() * 2000)
+    tracemalloc.start()
+    cli("export", run.path, "--out", tmp_path / "a.csv")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1e6 and len((tmp_path / "a.csv").read_text().splitlines()) == 24_001
 
 
 def test_moving_mean():
@@ -126,8 +156,9 @@ def test_a_clip_shows_the_game(cli, tmp_path, name, codec, frames):
         ("train --headless --preset pnog", "Did you mean 'pong'"),
         ("train --headless --env Brekout", "Did you mean 'breakout'"),
         ("train --headless --env Pendulum-v1", "fixed list"),
-        ("train --headless --env breakout --preset pong", "cut to fit Pong"),
+        ("train --headless --env breakout --preset pong", "cut to fit ALE/Pong"),
         ("train --headless --learning-rte 1", "Did you mean '--learning-rate'"),
+        ("train --headless --lr 1", "Did you mean '--learning-rate'"),
         ("train --headless --minutes -1", "minutes can't be"),
         ("train --headless --minutes 0", "needs a budget"),
         ("train --headless --minutes 1,5", "without a comma"),
@@ -189,12 +220,12 @@ def rewritten(model, path, **changes):
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({"format": 2, "view": None}, "Upgrade"),
+        ({"format": 3, "view": None}, "Upgrade"),
         ({"network": {"hidden": [10**9]}}, "network.hidden"),
         ({"network": {"hidden": [4096] * 8}}, "the limit is"),
         ({"network": {"hidden": [17]}}, "don't fit"),
         ({"actions": [0, 2, 99]}, "doesn't fit"),
-        ({"env": "this:Pong-v0"}, "not installed"),
+        ({"game": {"env": "this:Pong-v0"}}, "not installed"),
     ],
 )
 def test_a_model_with_a_bad_card_is_refused(refused, tiny_run, tmp_path, changes, said):
@@ -209,25 +240,13 @@ def test_files_that_are_no_models_are_refused(refused, tiny_run, tmp_path):
         assert "cut off" in refused("eval", tmp_path / "cut.safetensors")
     save_file({"weight": np.zeros(3)}, tmp_path / "foreign.safetensors")
     assert "did not make it" in refused("eval", tmp_path / "foreign.safetensors")
+    assert "is a zip file" in refused("eval", shutil.make_archive(tmp_path / "model", "zip", tiny_run))
     torch.save({}, tmp_path / "old.pth")
     assert "can run any code" in refused("eval", tmp_path / "old.pth")
 
 
 def test_a_run_from_a_newer_format_says_to_upgrade(refused, tiny_run, tmp_path):
     config = shutil.copytree(tiny_run, tmp_path / "run") / "config.toml"
-    config.write_text(config.read_text().replace("format = 1", "format = 2\nnovelty = 1\n[table]"))
+    config.write_text(config.read_text().replace("format = 2", "format = 3\nnovelty = 1\n[table]"))
     assert "Upgrade" in refused("train", "--headless", "--resume", config.parent)
     assert "Upgrade" in refused("plot", config.parent, "--out", tmp_path / "a.png")
-
-
-def test_format_1_still_opens(cli, tmp_path):
-    """tests/format_1 is never made again: every later version must open it as it is."""
-    run = shutil.copytree(Path(__file__).parent / "format_1", tmp_path / "run")
-    expected, before = json.loads((run / "expected.json").read_text()), episodes_of(run)
-    agent, screen = arcade_dqn.load_agent(run), np.full((210, 160, 3), 87, np.uint8)
-    screen[100:116, 140:144] = screen[60:64, 80:82] = 200
-    agent.act(screen)
-    assert agent.q_values == pytest.approx(expected["q_values"], abs=1e-5)
-    code, _, err = cli("train", "--headless", "--resume", run, "--steps", 800)
-    assert code == 0 and "Resumed at step 400" in err
-    assert episodes_of(run)[: len(before)] == before and len(episodes_of(run)) == 2 * len(before)

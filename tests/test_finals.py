@@ -1,20 +1,17 @@
-"""Choosing a run's best model by trial games."""
+"""Choosing a run's best model."""
 
-from itertools import islice
-
+import gymnasium
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from arcade_dqn.config.resolve import as_layer, resolve
-from arcade_dqn.config.settings import Rules
-from arcade_dqn.envs.catalog import spaces_of
-from arcade_dqn.launch.origins import settings_of_model
-from arcade_dqn.play.evaluation import Trial
-from arcade_dqn.store.library import bundled_model
-from arcade_dqn.store.model_file import read_card
-from arcade_dqn.store.run_folder import RunFolder
-from arcade_dqn.training.finals import PONG_STARTS, outlook
+import arcade_dqn
+from arcade_dqn.agents.agent import playable
+from arcade_dqn.runs.library import bundled_model
+from arcade_dqn.runs.model_file import read_card
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.run import Keeping
+from arcade_dqn.training.finals import Finals, clear_winner
 from arcade_dqn.training.snapshots import Snapshots
 
 
@@ -23,42 +20,39 @@ def one_core(monkeypatch):
     monkeypatch.setenv("ARCADE_DQN_CORES", "1")
 
 
-def best_of(folder, name, skilled, steps_apart=30_000):
-    """Which snapshot becomes `best`. Each is the bundled model, or that model with its weights wiped."""
-    model, run = bundled_model(name), RunFolder(folder)
-    settings = resolve(settings_of_model(str(model), True), as_layer({"preset": "vector"}))
-    snapshots = Snapshots(run, settings, spaces_of(settings.env, settings))
-    for number, is_skilled in enumerate(skilled, 1):
-        weights = {layer: values * is_skilled for layer, values in load_file(model).items()}
-        training = read_card(model).training.model_copy(update={"step": number * steps_apart})
-        snapshots.save(weights, training, form=-number)  # the training games favour the first
-    list(snapshots.choose_best())
-    return read_card(run.best).training.step // steps_apart
+def saved(folder, name, skilled, results):
+    """Each snapshot is the bundled model, or that model with its weights wiped."""
+    snapshots, card = Snapshots(RunFolder(folder), Keeping(finalists=4)), read_card(bundled_model(name))
+    for card.training.step, (is_skilled, result) in enumerate(zip(skilled, results, strict=True), 1):
+        weights = {layer: values * is_skilled for layer, values in load_file(bundled_model(name)).items()}
+        snapshots.save(card, weights, result)
+    return snapshots
 
 
+@pytest.mark.parametrize(("skilled", "winner"), [([False, True, False], 2), ([True, True, True], 3)])
 @pytest.mark.parametrize("name", ["champion", "banana"])
-def test_the_one_snapshot_that_can_play_wins(tmp_path, name):
-    assert best_of(tmp_path, name, [False, True, False]) == 2
+def test_the_snapshot_that_can_play_wins_and_of_equals_the_latest(tmp_path, name, skilled, winner):
+    finalists = saved(tmp_path, name, skilled, [[3], [2], [1]]).finalists()  # training favours the first
+    finals = Finals(finalists, playable(finalists[0])[1], seed=0)
+    with finals.games.pool:
+        list(finals.play(5000))
+    assert read_card(finals.winner()).training.step == winner
 
 
-def test_of_equals_the_latest_wins(tmp_path):
-    assert best_of(tmp_path, "champion", [True, True, True]) == 3
+@pytest.mark.parametrize(("latest", "best"), [([2, 8, 2, 8], 2), ([1, 2, 1, 2], 1)])
+def test_until_the_finals_the_latest_is_best_unless_it_is_clearly_worse(tmp_path, latest, best):
+    saved(tmp_path, "banana", [True, True], [[6, 6], latest])
+    assert read_card(RunFolder(tmp_path).best).training.step == best
 
 
-def test_a_short_run_holds_no_finals(tmp_path):
-    assert best_of(tmp_path, "champion", [False, True, False], steps_apart=1000) == 1
+def test_a_lucky_game_does_not_unseat_the_favourite():
+    favourite, lucky, better = [5, 5, 5, 5], [25, 1, 1, 1], [6, 6, 7, 6]
+    assert clear_winner(np.array([favourite, lucky])) == 0
+    assert clear_winner(np.array([favourite, lucky, better])) == 2
 
 
-def test_an_endless_rally_is_no_win():
-    won = np.array([[8, 8], [8, 1], [8, 0], [6, 6]])
-    lost = np.array([[0, 0], [0, 0], [0, 8], [2, 2]])
-    assert outlook(won, lost, steps=1600).tolist() == [1, (1 + 1 / 4) / 2, 0, 0.5]
-
-
-def test_four_more_idle_frames_give_the_same_game_of_pong():
-    """So the finals' four starts are all that there are."""
-    noops = [*PONG_STARTS, *(start + 24 for start in PONG_STARTS)]
-    trial = Trial([bundled_model("champion")], Rules(games=8), seed=0, episodes=8, noops=noops)
-    points = np.array([trial.won + 100 * trial.lost for _ in islice(trial.play(), 300)])
-    assert np.array_equal(points[6:, :4], points[:-6, 4:]) and points[-1].all()
-    assert len(np.unique(points[:, :4], axis=1).T) > 1
+def test_taxis_best_is_its_best_and_needs_no_mask_to_play(tmp_path):
+    run = arcade_dqn.train(env="Taxi-v4", out=tmp_path / "run")
+    assert arcade_dqn.evaluate(run, episodes=2000).mean > 7.7
+    agent, env = arcade_dqn.load_agent(run), gymnasium.make("Taxi-v4").unwrapped
+    assert all(env.action_mask(state)[agent.act(state)] for state in range(1, 500, 20))

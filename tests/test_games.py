@@ -1,53 +1,74 @@
+from types import SimpleNamespace
+
 import gymnasium
 import numpy as np
 import pytest
+from conftest import settings_for
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arcade_dqn.config.resolve import as_layer, resolve
-from arcade_dqn.config.settings import Architecture, Rules, View
-from arcade_dqn.deep.network import QNetwork
-from arcade_dqn.deep.policy import Policy
-from arcade_dqn.envs import pong
-from arcade_dqn.envs.catalog import find_env, make_game, opponents, spaces_of
+from arcade_dqn.agents.agent import Agent
+from arcade_dqn.envs.atari.emulator import grey
+from arcade_dqn.envs.atari.env import Preprocessing
 from arcade_dqn.envs.history import History
-from arcade_dqn.envs.pixels import Shrinker
-from arcade_dqn.envs.pong import Place, Pong, Push
-from arcade_dqn.envs.pool import GamePool
-from arcade_dqn.envs.sparring import landing
+from arcade_dqn.envs.pong import cartridge as pong
+from arcade_dqn.envs.pong.cartridge import Place, Push, Table
+from arcade_dqn.envs.pong.sparring import landing
+from arcade_dqn.envs.pool import Pool
+from arcade_dqn.envs.registry import DEFAULT, find_game, game_of
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.play.agent import Agent
-from arcade_dqn.store.model_file import ModelCard, Training
+from arcade_dqn.settings.environment import GameId, Rules, View
 
-PONG_VIEW = resolve().part(View)
+PONG_VIEW = settings_for({}).view
 
 
-@pytest.mark.parametrize("preset", ["pong", "atari"])
-def test_an_agent_in_the_stock_game_sees_what_it_saw_in_training(preset):
-    settings = resolve(as_layer({"preset": preset, "noops": 0, "sticky": 0}))
-    view, design, spaces = settings.part(View), settings.part(Architecture), spaces_of(settings.env, settings)
-    training = Training(settings={}, step=0, seconds=0)
-    card = ModelCard(env=settings.env, view=view, network=design, training=training, **spaces._asdict())
-    agent = Agent(Policy(QNetwork(design, view, spaces)), card)
-    stock = gymnasium.make(settings.env, frameskip=1, repeat_action_probability=0)
-    observation, _ = stock.reset(seed=1)
-    game, rng = make_game(settings, view, seed=0, index=0), np.random.default_rng(0)
-    history = History(view, game.reset()[None])
+def seen(screen, view=PONG_VIEW):
+    return Preprocessing(view)(screen, None)
+
+
+def step(batch, action):
+    return batch.step([[action, 0]])
+
+
+@pytest.mark.parametrize(("skip", "all_actions"), [(1, False), (2, True), (4, False)])
+@pytest.mark.parametrize("env", ["pong", "space_invaders"])
+def test_an_agent_in_the_stock_game_sees_what_it_saw_in_training(env, skip, all_actions):
+    """Space Invaders' shots flicker, so it matters that no frame is lost."""
+    settings = settings_for({"env": env, "noops": 0, "sticky": 0})
+    game, view, rng = game_of(settings.game), settings.view, np.random.default_rng(0)
+    actions = game.spaces(view).actions
+    stock = gymnasium.make(
+        game.id.env, frameskip=skip, repeat_action_probability=0, full_action_space=all_actions
+    )
+    policy = SimpleNamespace(q_values=lambda history: rng.random((1, len(actions))))
+    card = SimpleNamespace(view=view, actions=actions, masked=False)
+    agent = Agent(policy, card, game, None if skip == 1 else stock)
+    (observation, _), batch = stock.reset(seed=1), game.batch(settings.rules, view, seed=0, indices=[0])
+    history = History.begin(view, step(batch, 0).frames)
     for _ in range(150):
-        choice = int(rng.integers(len(spaces.actions)))
-        for _ in range(4):
-            assert agent.act(observation) in spaces.actions
-            agent.overruled(spaces.actions[choice])
-            observation, *_ = stock.step(spaces.actions[choice])
+        for _ in range(4 // skip):
+            observation, *_ = stock.step(agent.act(observation))
         assert np.array_equal(agent.history.frames, history.frames)
         assert np.array_equal(agent.history.actions, history.actions)
-        history.push(np.array([choice]), game.step(choice, 0).frame[None])
+        steps = step(batch, agent.choice)
+        history.push(np.array([agent.choice]), steps.frames, steps.restarted)
     assert history.frames.any()
+    assert np.array_equal(grey(observation), stock.unwrapped.ale.getScreenGrayscale())
+
+
+@pytest.mark.parametrize("env", ["ALE/Qbert-v5", "ALE/Tetris-v5", "ALE/Pong-v5"])
+def test_a_fresh_emulator_goes_on_exactly_from_a_saved_state(env):
+    first, second = (game_of(GameId(env=env)).batch(Rules(sticky=0.25), View(), 0, [0]) for _ in range(2))
+    actions = np.random.default_rng(0).integers(4, size=500).tolist()
+    for action in actions[:150]:
+        step(first, action)
+    second.restore(first.state([None]))
+    assert all(np.array_equal(step(first, a).frames, step(second, a).frames) for a in actions[150:])
 
 
 def test_area_shrinking_is_the_plain_mean():
     screen = np.random.default_rng(0).integers(256, size=(210, 160), dtype=np.uint8)
-    small = Shrinker(View(height=42, width=40))(screen)
+    small = seen(screen, View(height=42, width=40))
     assert abs(small - screen.reshape(42, 5, 40, 4).mean((1, 3))).max() <= 0.5001
 
 
@@ -55,18 +76,18 @@ def test_area_shrinking_is_the_plain_mean():
 def test_the_tiny_picture_keeps_the_balls_place_and_mirrors_exactly(row, column):
     screen = np.full((210, 160), 87, np.uint8)
     screen[row : row + 4, column : column + 2] = 236
-    small = Shrinker(PONG_VIEW)(screen)
+    small = seen(screen)
     rows, columns = ((np.arange(cells) + 0.5) * 160 / cells for cells in small.shape)
     assert 34 + small.sum(1) @ rows / small.sum() == pytest.approx(row + 2, abs=0.5)
     assert small.sum(0) @ columns / small.sum() == pytest.approx(column + 1, abs=0.5)
-    assert np.array_equal(Shrinker(PONG_VIEW)(screen[:, ::-1]), small[:, ::-1])
+    assert np.array_equal(seen(screen[:, ::-1]), small[:, ::-1])
 
 
 def test_games_are_the_same_in_any_number_of_processes():
     rules, played = Rules(games=3, sticky=0.25, max_episode_steps=40), []
     for workers in (0, 2):
-        with GamePool(rules, PONG_VIEW, seed=5, workers=workers) as pool:
-            pool.first_frames()
+        with Pool(DEFAULT, rules, PONG_VIEW, seed=5, workers=workers) as pool:
+            pool.reset()
             for actions in np.random.default_rng(0).integers(3, size=(41, 3)):
                 pool.send(actions)
                 played.append(pool.receive())
@@ -77,29 +98,31 @@ def test_games_are_the_same_in_any_number_of_processes():
 
 
 def test_a_dead_worker_is_an_error_not_a_hang():
-    with GamePool(Rules(), PONG_VIEW, seed=0, workers=1) as pool:
-        pool._groups[0]._process.kill()
+    with Pool(DEFAULT, Rules(), PONG_VIEW, seed=0, workers=1) as pool:
+        pool._batches[0]._process.kill()
         with pytest.raises(ArcadeError, match="ended unexpectedly"):
-            pool.first_frames()
+            pool.reset()
 
 
 def test_a_lost_life_ends_the_return_but_not_the_game():
-    game = make_game(Rules(env="ALE/Breakout-v5", return_ends="life"), View(), seed=0, index=0)
-    game.reset()
+    game = game_of(GameId(env="ALE/Breakout-v5")).batch(
+        Rules(return_ends="life"), View(), seed=0, indices=[0]
+    )
     endings = []
     while not (endings and endings[-1]):
-        if (outcome := game.step(1, 0)).terminal:
-            endings.append(outcome.over)
+        if (outcome := step(game, 1)).terminal:
+            endings.append(outcome.over[0])
     assert endings == [False] * 4 + [True]
 
 
 @pytest.mark.parametrize("typed", ["pong", " Pong ", "ale/pong-v5", "PongNoFrameskip-v4", "Pong-v5"])
 def test_a_game_by_any_of_its_names(typed):
-    assert find_env(typed) == "ALE/Pong-v5"
+    assert find_game(typed)["env"] == "ALE/Pong-v5"
 
 
 def test_the_league_is_shared_out_as_asked():
-    assert opponents(Rules(games=4, league_scripted=0.5, league_snapshots=0.25)) == [
+    rules = Rules(games=4, league_scripted=0.5, league_snapshots=0.25)
+    assert [*map(rules.opponent, range(4))] == [
         "snapshot",
         "script",
         "script",
@@ -113,7 +136,7 @@ def test_a_sparring_partner_foresees_bounces():
 
 
 def test_the_left_paddle_moves_as_the_real_right_one_does():
-    game, rng = Pong(), np.random.default_rng(0)
+    game, rng = Table(DEFAULT.cartridge.start()), np.random.default_rng(0)
     game.reset(two_players=True)
     for frame in range(2000):
         if frame % 4 == 0:
@@ -123,7 +146,7 @@ def test_the_left_paddle_moves_as_the_real_right_one_does():
 
 
 def test_the_serve_goes_to_whoever_lost_the_point():
-    game, loser, serves, waiting = Pong(), "left", [], True
+    game, loser, serves, waiting = Table(DEFAULT.cartridge.start()), "left", [], True
     game.reset(two_players=True)
     for _ in range(3000):
         ball = game.ball()
@@ -141,7 +164,7 @@ def test_the_serve_goes_to_whoever_lost_the_point():
 @pytest.mark.parametrize("place", [40, 75, 200])
 @pytest.mark.parametrize("held", [1, 3, 40])
 def test_a_placed_paddle_stays_when_an_agent_takes_it_back(place, held):
-    game = Pong()
+    game = Table(DEFAULT.cartridge.start())
     for _ in range(10):
         game.advance(Push.NONE, Push.NONE)
     for _ in range(held):

@@ -10,7 +10,7 @@ import pytest
 from conftest import TINY, wait_until
 
 from arcade_dqn.cli import launcher
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs.run_folder import RunFolder
 
 ROOT = Path(__file__).parent.parent
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="launchers are for Linux")

@@ -3,19 +3,21 @@ import copy
 import numpy as np
 import pytest
 import torch
+from conftest import settings_for
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import arcade_dqn
-from arcade_dqn.config.resolve import as_layer, resolve
-from arcade_dqn.config.settings import Settings
-from arcade_dqn.deep.hardware import computing_with
-from arcade_dqn.deep.learner import Learner
-from arcade_dqn.deep.network import BandFilters
-from arcade_dqn.deep.rmsprop import RMSProp
-from arcade_dqn.envs.catalog import Spaces
-from arcade_dqn.envs.game_group import Steps
-from arcade_dqn.store.archive import read_archive, write_archive
+from arcade_dqn.agents.dqn.hardware import Processor, learning_on
+from arcade_dqn.agents.dqn.learner import DQN
+from arcade_dqn.agents.dqn.network import BandFilters
+from arcade_dqn.agents.dqn.optimizer import Optimizer
+from arcade_dqn.agents.dqn.policy import NetworkPolicy, weights_of
+from arcade_dqn.envs.batch import Steps
+from arcade_dqn.envs.game import Spaces
+from arcade_dqn.envs.history import History
+from arcade_dqn.runs.archive import read_archive, write_archive
+from arcade_dqn.settings.run import Settings
 
 DEVICES = [
     "cpu",
@@ -26,20 +28,27 @@ PLACES = np.eye(4, dtype=np.uint8).reshape(4, 2, 2)
 
 def learner_in_a_corridor(settings):
     """Four places. Action 1 moves on, and pays 1 on reaching the last; action 0 gives up, for nothing."""
-    learner = Learner(settings, Spaces((2, 2), "uint8", (0, 1)))
+    torch.manual_seed(0)
+    processor = Processor(torch.device(settings.hardware.device), settings.hardware.precision == "bfloat16")
+    learner = DQN(settings.learner, settings.rules, settings.view, Spaces((2, 2), "uint8", (0, 1)), processor)
     rng, place, over = np.random.default_rng(0), 0, True
     for _ in range(600):
         action, restarted = int(rng.random() < 0.9), over
         place = 0 if restarted else place + action
         over = not restarted and (place == 3 or action == 0)
         outcome = ([PLACES[place]], [float(place == 3)], [over], [over], [restarted])
-        learner.replay.add(np.array([action]), Steps(*map(np.array, outcome)))
+        learner.remember(np.array([action]), Steps(*map(np.array, outcome)))
     return learner
+
+
+def update(learner, times=1, rate=0.01):
+    step = learner.first_update_step + (learner.updates + times) * learner.settings.update_every
+    learner.learn(step, gamma=0.8, learning_rate=rate)
 
 
 def corridor_settings(**changes):
     plain = {"steps": 1, "stack": 1, "hidden": "32", "gamma": 0.8, "learning_rate": 0.01, "target_every": 20}
-    return Settings(**plain | {"replay_size": 1000, "batch_size": 64, "device": "cpu"} | changes)
+    return Settings.from_flat(plain | {"replay_size": 1000, "batch_size": 64, "device": "cpu"} | changes)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -51,7 +60,9 @@ def corridor_settings(**changes):
         {"dueling": True, "layer_norm": True},
         {"n_step": 2},
         {"priority_exponent": 0.6},
-        {"value_bins": 31, "value_range": 1.2},
+        {"loss": "histogram", "value_range": 1.2},
+        {"loss": "histogram"},
+        {"normalise_observations": True, "normalise_rewards": True},
         {"action_gap": 0.5},
         {"target_every": 1, "target_tau": 0.05},
         {"optimizer": "rmsprop", "loss": "squared", "learning_rate": 0.002},
@@ -63,13 +74,14 @@ def corridor_settings(**changes):
 )
 def test_each_variant_learns_the_true_values(variant, device):
     learner = learner_in_a_corridor(corridor_settings(**variant, device=device))
-    with computing_with(threads=1):
-        for update in range(400):
-            learner.learning_rate.fill_(learner.settings.learning_rate * min(1, 2 - update / 200))
-            learner.update()
-    q = learner.policy.q_values(PLACES[:3, None], np.zeros((3, 0), np.int64))
+    with learning_on(torch.device(device), threads=1, seed=0):
+        for number in range(400):
+            update(learner, rate=variant.get("learning_rate", 0.01) * min(1, 2 - number / 200))
+    q = NetworkPolicy(learner.online.cpu()).q_values(History(PLACES[:3, None], np.zeros((3, 0), np.int64)))
     going_on = np.array([0.64, 0.8, 1])
-    assert q[:, 1] == pytest.approx(going_on, abs=0.1 if "n_step" in variant else 0.04)
+    if "n_step" in variant:  # the second step is the replay's own, which gives up one time in ten
+        going_on[:2] *= 0.9
+    assert q[:, 1] == pytest.approx(going_on, abs=0.04)
     # Advantage learning widens the gap by 1 / (1 - action_gap).
     assert q[:, 0] == pytest.approx(-going_on if "action_gap" in variant else 0, abs=0.06)
 
@@ -78,16 +90,16 @@ def test_each_variant_learns_the_true_values(variant, device):
 def test_the_target_network_stands_still_between_copies(precision):
     learner = learner_in_a_corridor(corridor_settings(target_every=3, precision=precision))
     first = learner.target.head.weight.clone()
-    learner.update(), learner.update()
+    update(learner, 2)
     assert torch.equal(learner.target.head.weight, first)
-    learner.update()
+    update(learner)
     assert torch.equal(learner.target.head.weight, learner.online.head.weight.to(getattr(torch, precision)))
 
 
 def test_a_soft_target_keeps_moves_that_bfloat16_would_round_away():
     learner = learner_in_a_corridor(corridor_settings(target_every=1, target_tau=0.001, precision="bfloat16"))
     first = learner.target.head.weight.clone()
-    learner.update()
+    update(learner)
     moved = 0.001 * (learner.online.head.weight - first)
     assert torch.allclose(learner.target.head.weight - first, moved, atol=1e-7)
 
@@ -99,23 +111,22 @@ def test_convolutions_learn_on_from_a_checkpoint_as_if_unbroken(tmp_path, optimi
         conv="4x2s1", stack=2, optimizer=optimizer, precision="bfloat16", device=device
     )
     unbroken, resumed = learner_in_a_corridor(settings), learner_in_a_corridor(settings)
-    for _ in range(5):
-        unbroken.update()
+    update(unbroken, 5)
     write_archive(tmp_path / "checkpoint", unbroken.state())
-    for _ in range(5):
-        unbroken.update()
+    update(unbroken, 5)
     resumed.restore(read_archive(tmp_path / "checkpoint"))
-    for _ in range(5):
-        resumed.update()
-    assert resumed.weights()["conv.0.weight"] == pytest.approx(unbroken.weights()["conv.0.weight"], abs=1e-4)
+    update(resumed, 5)
+    assert weights_of(resumed.online)["conv.0.weight"] == pytest.approx(
+        weights_of(unbroken.online)["conv.0.weight"], abs=1e-4
+    )
 
 
 def test_the_saved_weights_are_a_running_average():
     learner, seen = learner_in_a_corridor(corridor_settings(target_every=1, average_share=1)), []
     for _ in range(5):
-        learner.update()
-        seen.append(learner.policy.weights()["head.bias"])
-    assert learner.weights()["head.bias"] == pytest.approx(np.mean(seen, axis=0), abs=1e-6)
+        update(learner)
+        seen.append(weights_of(learner.online)["head.bias"])
+    assert weights_of(learner.average)["head.bias"] == pytest.approx(np.mean(seen, axis=0), abs=1e-6)
 
 
 def test_band_filters_see_the_same_at_any_height():
@@ -127,7 +138,8 @@ def test_band_filters_see_the_same_at_any_height():
 
 def pong_like_learner():
     shape = {"games": 1, "stack": 1, "band_rows": 1, "hidden": "16", "double": True, "replay_size": 1000}
-    return learner_in_a_corridor(resolve(as_layer(shape | {"device": "cpu", "precision": "float32"})))
+    shape |= {"normalise_observations": True, "normalise_rewards": True}
+    return learner_in_a_corridor(settings_for(shape | {"device": "cpu", "precision": "float32"}))
 
 
 def test_an_update_never_asks_the_device_for_a_number():
@@ -139,9 +151,9 @@ def test_an_update_never_asks_the_device_for_a_number():
             used.add(function.overloadpacket.__name__)
             return function(*args, **kwargs or {})
 
-    learner.update()
+    update(learner)
     with Spy():
-        learner.update()
+        update(learner)
     assert "_fused_adamw_" in used
     assert not used & {"_local_scalar_dense", "nonzero", "masked_select", "lift_fresh", "equal"}
 
@@ -155,17 +167,17 @@ def test_a_recorded_update_replays_like_the_real_one():
     weights = []
     for recorded in (False, True):
         learner = pong_like_learner()
-        learner._learn()
+        update(learner)
         if recorded:
-            update = traced(learner._learn)
+            step = traced(learner.update)
         else:
-            (update := learner._learn)()
+            (step := learner.update)()
         for rate in (0.01, 0.002, 0.005):
             learner.learning_rate.fill_(rate)
             learner.target.head.bias.add_(torch.linspace(0, 1, len(learner.target.head.bias)))
             learner.replay.add(np.array([1]), Steps(PLACES[1:2], np.ones(1), *np.zeros((3, 1), bool)))
             with torch.set_grad_enabled(not recorded):
-                update()
+                step()
         weights.append(learner.online.head.weight.detach())
     assert torch.allclose(*weights, atol=1e-6)
 
@@ -178,24 +190,19 @@ def test_the_whole_trainer_learns_cartpole(tmp_path, device):
     assert arcade_dqn.evaluate(run, episodes=10).mean > 150  # at random it is about 22
 
 
-def test_our_rmsprop_is_pytorchs_and_goes_on_from_its_state():
-    theirs, ours = (torch.nn.Parameter(torch.linspace(-1, 1, 50)) for _ in range(2))
-    optimizers = (
-        torch.optim.RMSprop([theirs], 0.01, weight_decay=0.1),
-        RMSProp([ours], torch.tensor(0.01), 0.1),
+@pytest.mark.parametrize(
+    ("kind", "pytorchs"), [("adamw", torch.optim.AdamW), ("rmsprop", torch.optim.RMSprop)]
+)
+def test_our_optimizers_are_pytorchs(kind, pytorchs):
+    torch.manual_seed(0)
+    theirs = copy.deepcopy(ours := torch.nn.Linear(50, 1))
+    optimizer, reference = (
+        Optimizer(kind, ours, torch.tensor(0.01), 0.1),
+        pytorchs(theirs.parameters(), 0.01, weight_decay=0.1),
     )
-    for step, gradient in enumerate(torch.randn(10, 50, generator=torch.Generator().manual_seed(0))):
-        if step == 5:
-            saved = copy.deepcopy(optimizers[0].state_dict()["state"])
-            optimizers[1].load_state_dict(optimizers[1].state_dict() | {"state": saved})
-        for weight, optimizer in zip((theirs, ours), optimizers, strict=True):
-            weight.grad = gradient.clone()
-            optimizer.step()
-    assert torch.allclose(theirs, ours, atol=1e-6)
-
-
-def test_a_long_run_comes_to_look_further_ahead():
-    learner = learner_in_a_corridor(corridor_settings(late_gamma=0.9, late_steps=100, warmup_steps=10**6))
-    for step, gamma in ((0, 0.8), (100, 0.8), (150, 0.85), (999, 0.9)):
-        learner.learn(step, learning_rate=0.01)
-        assert learner.replay.sample().discounts.max() == pytest.approx(gamma)
+    for inputs in torch.randn(10, 50):
+        optimizer.step(ours(inputs).sum())
+        reference.zero_grad()
+        theirs(inputs).sum().backward()
+        reference.step()
+    assert torch.allclose(theirs.weight, ours.weight, atol=1e-6)

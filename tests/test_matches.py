@@ -3,19 +3,12 @@ import numpy as np
 import pytest
 
 import arcade_dqn
-from arcade_dqn.deep.hardware import computing_with
-from arcade_dqn.play.controls import Controls, Hand
-from arcade_dqn.play.levels import LEVELS
-from arcade_dqn.play.match import Match
+from arcade_dqn.envs.live import Controls
+from arcade_dqn.envs.pong.hand import Hand
+from arcade_dqn.envs.pong.levels import LEVELS, level
+from arcade_dqn.envs.registry import DEFAULT
+from arcade_dqn.play.match import Match, Seat
 from arcade_dqn.play.saliency import SaliencyOverlay
-from arcade_dqn.play.seat import Seat
-from arcade_dqn.play.solo import show_of
-
-
-@pytest.fixture(autouse=True)
-def one_thread():
-    with computing_with(threads=1):
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -50,28 +43,30 @@ def test_a_wrong_observation_is_named(champion):
 
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_the_champion_beats_the_easiest_level_from_either_side(champion, side):
-    seats = [Seat("", champion), Seat("", champion, reaction=LEVELS[0].reaction)]
-    left, right = played_out(Match(*(seats if side == "right" else seats[::-1]), points=5, seed=0))
+    seats = [Seat("", champion), Seat("", champion, level=LEVELS[0])]
+    left, right = played_out(Match(DEFAULT, *(seats if side == "right" else seats[::-1]), points=5, seed=0))
     assert (left > right) == (side == "left")
 
 
 def test_the_champion_beats_an_idle_paddle(champion):
-    left, right = played_out(Match(Seat("", champion), Seat("", person_plays=True), points=5, seed=0))
+    left, right = played_out(
+        Match(DEFAULT, Seat("", champion), Seat("", person_plays=True), points=5, seed=0)
+    )
     assert right == 5 and left <= 1
 
 
 def test_a_slow_level_stands_still_until_the_ball_is_near(champion):
-    match, moved_at = Match(Seat("", champion, reaction=90), seed=0), None
+    match, moved_at = Match(DEFAULT, Seat("", champion, level=level("", 90)), seed=0), None
     while moved_at is None:
         match.advance({})
-        if abs(match.pong.paddle("right") - 109) > 1:
-            moved_at = match.pong.ball_distance("right")
+        if abs(match.env.table.paddle("right") - 109) > 1:
+            moved_at = match.env.table.ball_distance("right")
             assert moved_at is not None, "it never moves while the ball flies away"
     assert moved_at < 118 - 90 + 3 * 8
 
 
 def test_after_a_rewind_the_same_game_plays_again(champion):
-    match, screens = Match(Seat("", champion), seed=0), []
+    match, screens = Match(DEFAULT, Seat("", champion), seed=0), []
     for _ in range(700):
         match.advance({})
         screens.append(match.now)
@@ -83,7 +78,7 @@ def test_after_a_rewind_the_same_game_plays_again(champion):
 
 def test_the_agent_keeps_watching_while_a_person_plays(champion):
     seat = Seat("", champion, person_plays=True)
-    match = Match(seat, seed=0)
+    match = Match(DEFAULT, seat, seed=0)
     for _ in range(100):
         match.advance({"right": Controls(y=0.1)})
     shown = match.now.screen
@@ -96,7 +91,7 @@ def test_the_agent_keeps_watching_while_a_person_plays(champion):
 
 
 def test_the_paddle_is_drawn_under_the_pointer_on_the_next_frame():
-    match = Match(Seat("", person_plays=True), Seat("", person_plays=True), seed=0)
+    match = Match(DEFAULT, Seat("", person_plays=True), Seat("", person_plays=True), seed=0)
     for row in (120, 100, 85, 70, 90):
         match.advance({"left": Controls(pointer=row), "right": Controls(pointer=row)})
         for column, colour in ((17, (213, 130, 74)), (141, (92, 186, 92))):
@@ -111,12 +106,12 @@ def test_a_held_key_speeds_up_and_a_released_one_stops_dead():
 
 
 def test_saliency_lights_up_only_around_what_is_on_the_court(champion):
-    match = Match(Seat("", champion), seed=0)
-    while not (match.pong.ball() and match.pong.ball()[0] > 165):
+    match = Match(DEFAULT, Seat("", champion), seed=0)
+    while not (match.env.table.ball() and match.env.table.ball()[0] > 165):
         match.advance({})
     heat = match.featured.agent.saliency()
     assert heat.max() == 1 and not heat[:34].any() and (heat == 0).mean() > 0.6
-    assert heat[match.pong.ball()[1] - 13, match.pong.ball()[0] - 50] > 0.1
+    assert heat[match.env.table.ball()[1] - 13, match.env.table.ball()[0] - 50] > 0.1
     lit = SaliencyOverlay()(match)
     assert lit[np.unravel_index(heat.argmax(), heat.shape)][2] > 190 > np.median(lit[:, :, 2])
 
@@ -129,7 +124,7 @@ def test_other_games_train_and_can_be_shown(tmp_path, game):
     run = arcade_dqn.train(
         out=tmp_path / "run", steps=400, games=2, warmup_steps=0, replay_size=1000, workers=0, **game
     )
-    show = show_of(arcade_dqn.load_agent(run), "", seed=0)
+    match = Match.solo(arcade_dqn.load_agent(run), "", seed=0)
     for _ in range(5):
-        show.advance({})
-    assert show.now.screen.ndim == 3 and len(show.now.estimates) == 5
+        match.advance({})
+    assert match.now.screen.ndim == 3 and len(match.now.estimates) == 5

@@ -4,17 +4,23 @@ import random
 import shutil
 import signal
 import time
+from contextlib import suppress
 
 import numpy as np
 import psutil
 import pytest
 from conftest import TINY, TINY_FLAGS, wait_until
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from safetensors.numpy import load_file
 
 import arcade_dqn
-from arcade_dqn.store import metrics
-from arcade_dqn.store.metrics import Episode, Follower, Status
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs import archive, metrics
+from arcade_dqn.runs.checkpoints import Checkpoints
+from arcade_dqn.runs.metrics import Episode, Follower, Status
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.training.clock import Clock
+from arcade_dqn.training.loop import Loop
 
 
 def curve(run):
@@ -63,7 +69,7 @@ def test_a_stop_saves_and_a_second_trainer_is_kept_out(spawn, cli, tmp_path, how
         run.stop_request.touch()
     else:
         os.killpg(trainer.pid, how)
-    assert "Traceback" not in trainer.communicate()[1] and trainer.returncode == 0
+    assert "Traceback" not in trainer.communicate()[1] and trainer.returncode == 130 * (how == signal.SIGINT)
     assert run.status().state == "stopped" and run.plot.exists() and not run.stop_request.exists()
     assert run.checkpoints.load()[0]["loop"]["step"] == run.status().step
 
@@ -125,10 +131,102 @@ def test_lost_checkpoints_never_start_a_run_over(cli, run):
     assert code == 2 and "no checkpoint" in err and curve(run) == before
 
 
-def test_an_edited_or_cut_off_config_cannot_change_the_experiment(cli, run):
-    run.config.write_text(run.config.read_text().partition("gamma")[0])
+def test_an_edited_config_cannot_change_the_experiment(cli, run):
+    run.config.write_text(run.config.read_text().replace("late_gamma = 0.997", "late_gamma = 0.5"))
     code, _, err = cli("train", "--headless", "--resume", run.path, "--steps", 2000)
     assert code == 2 and "was started with late_gamma = 0.997" in err and run.status().state == "finished"
+
+
+def weights_in(run):
+    return {load_file(path)["head.weight"].tobytes() for path in run.path.rglob("*.safetensors")}
+
+
+def files_of(run):
+    return {
+        path: path.read_bytes() for path in run.path.rglob("*.*") if path.is_file() and path.name != ".lock"
+    }
+
+
+@pytest.mark.parametrize(
+    "lost", [["checkpoints", "last.safetensors"], ["checkpoints", "last.safetensors", "snapshots"]]
+)
+def test_a_run_that_was_thinned_out_is_refused_untouched(cli, run, lost):
+    for path in (run.path / name for name in lost):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    before = files_of(run)
+    assert "--start-from" in cli("train", "--headless", "--resume", run.path, "--steps", 2000)[2]
+    assert files_of(run) == before
+
+
+@given(
+    st.sets(st.sampled_from(["checkpoints", "newest", "snapshots", "best.*", "last.*", "*.toml", "*.jsonl"]))
+)
+@settings(max_examples=12, suppress_health_check=list(HealthCheck))
+def test_whatever_is_missing_no_model_and_no_score_is_lost(longer_run, tmp_path_factory, lost):
+    run = RunFolder(shutil.copytree(longer_run, tmp_path_factory.mktemp("lost") / "run"))
+    newest = checkpoints(run)[-1]
+    for path in [newest] * ("newest" in lost) + [path for name in lost for path in run.path.glob(name)]:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    models, scores = weights_in(run), curve(run)
+    with suppress(arcade_dqn.ArcadeError):
+        arcade_dqn.train(resume=run.path, steps=2000)
+        assert [episode for episode, *_ in curve(run)] == list(range(1, 21))
+    if "checkpoints" not in lost and not lost >= {"*.toml", "*.jsonl"}:
+        assert run.status().step == 2000
+    assert models <= weights_in(run)
+    assert any(
+        curve(RunFolder(folder))[: len(scores)] == scores
+        for folder in (run.path, *run.path.glob("superseded/*"))
+    )
+
+
+@pytest.fixture(scope="module")
+def longer_run(tiny_run, tmp_path_factory):
+    return arcade_dqn.train(
+        resume=shutil.copytree(tiny_run, tmp_path_factory.mktemp("longer") / "run"), steps=1600
+    )
+
+
+def test_a_stopped_run_is_left_as_it_is_by_a_budget_that_it_has_passed(cli, run):
+    metrics.append(run.metrics, [run.status().model_copy(update={"state": "stopped"})])
+    before = files_of(run)
+    assert "left as it is" in cli("train", "--headless", "--resume", run.path, "--steps", 500)[2]
+    assert files_of(run) == before
+
+
+def test_a_slow_disk_leaves_most_of_the_time_to_training(tmp_path, monkeypatch):
+    """By a made-up clock, on which a step takes 0.01 s and a checkpoint 2."""
+    now, saves, save, advance = [0.0], [], Checkpoints.save, Loop.advance
+    monkeypatch.setattr(Clock, "seconds", property(lambda _: now[0] + 2 * len(saves)))
+    monkeypatch.setattr(Checkpoints, "save", lambda *given: saves.append(save(*given)))
+    monkeypatch.setattr(Loop, "advance", lambda *given: now.insert(0, now[0] + 0.01) or advance(*given))
+    arcade_dqn.train("cliff-q", steps=24_000, checkpoint_seconds=1, out=tmp_path / "run")
+    assert len(saves) > 2 and now[0] > 2.5 * 2 * len(saves)
+
+
+def test_a_large_array_is_read_back_in_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr(archive, "PIECE_BYTES", 1000)
+    frames = np.arange(6000, dtype=np.float32).reshape(500, 3, 4)
+    archive.write_archive(tmp_path / "a.zip", {"frames": frames})
+    stored = archive.read_archive(tmp_path / "a.zip")["frames"]
+    pieces = [*archive.pieces(stored)]
+    assert len(pieces) == 24 and all(np.array_equal(frames[rows], piece) for rows, piece in pieces)
+    assert np.array_equal(stored, frames)
+
+
+@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_it_trains_on_a_drive_without_locks(tmp_path, monkeypatch, number):
+    def flock(*_):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    run = RunFolder(
+        arcade_dqn.train(resume=arcade_dqn.train("cliff-q", steps=80, out=tmp_path / "run"), steps=160)
+    )
+    assert run.status().step == 160
+    metrics.append(run.metrics, [Status(state="running", pid=os.getppid())])
+    with pytest.raises(arcade_dqn.ArcadeError, match="Another trainer"):
+        arcade_dqn.train(resume=run.path, steps=320)
 
 
 def test_a_full_disk_stops_the_run_and_spares_its_checkpoint(cli, run, monkeypatch):

@@ -2,9 +2,9 @@ import shutil
 
 import numpy as np
 
-from arcade_dqn.analysis.comparison import experiments
-from arcade_dqn.analysis.curves import Curves
-from arcade_dqn.store.library import find_runs
+from arcade_dqn.runs.comparison import experiments
+from arcade_dqn.runs.curves import Curves
+from arcade_dqn.runs.library import find_runs
 
 QUICK = ["--preset", "cliff-q", "--steps", 4000]
 
@@ -60,6 +60,13 @@ def test_a_failed_run_does_not_stop_the_others(cli, tmp_path):
     code, _, err = cli("sweep", "--out", tmp_path / "s", *flags)
     assert code == 2 and "The replay needs" in err and "1 of 2 runs failed" in err
     assert [run.status().state for run in find_runs(tmp_path / "s")] == ["finished"]
+
+
+def test_a_setting_that_is_varied_twice_gets_all_its_values(cli, refused, tmp_path):
+    sweep = ["sweep", "--out", tmp_path / "s", *QUICK, "--seed", 0, "--vary", "gamma", 0.9]
+    assert "both" in refused(*sweep, "--gamma", 0.5) and "both" in refused(*sweep, "--seeds", 1)
+    cli(*sweep, "--vary", "Gamma", 0.99)
+    assert [run.settings().learning.gamma for run in find_runs(tmp_path / "s")] == [0.99, 0.9]
 
 
 def test_a_bad_value_is_refused_before_any_run_starts(refused, tmp_path):

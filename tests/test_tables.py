@@ -1,24 +1,26 @@
 import gymnasium
-import numpy as np
 import pytest
+from conftest import settings_for
 from safetensors.numpy import load_file
 
 import arcade_dqn
-from arcade_dqn.play import grid_picture
-from arcade_dqn.play.solo import show_of
-from arcade_dqn.tabular.value_iteration import bellman_sweep, transitions_of
+from arcade_dqn.agents.tabular.value_iteration import ValueIteration
+from arcade_dqn.envs.grids import picture as grid_picture
+from arcade_dqn.envs.registry import game_of
+from arcade_dqn.play.match import Match
 
 
-def exact_values(env, states, gamma):
-    q, world = np.zeros((states, 4)), transitions_of(env, (0, 1, 2, 3))
-    for _ in range(2000):
-        q = bellman_sweep(q, world, gamma)
-    return q
+def exact_values(env, gamma):
+    settings = settings_for({"preset": "frozenlake-plan", "env": env})
+    game = game_of(settings.game)
+    planner = ValueIteration(settings.learner, game, game.spaces(settings.view), seed=0)
+    planner.learn(200_000, gamma, learning_rate=0)
+    return planner.q
 
 
 def test_value_iteration_on_sums_that_are_known():
-    assert exact_values("CliffWalking-v1", 48, gamma=1)[36].tolist() == [-13, -113, -14, -14]
-    assert exact_values("FrozenLake-v1", 16, gamma=1)[0].max() == pytest.approx(14 / 17)
+    assert exact_values("CliffWalking-v1", gamma=1)[36].tolist() == [-13, -113, -14, -14]
+    assert exact_values("FrozenLake-v1", gamma=1)[0].max() == pytest.approx(14 / 17)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +30,7 @@ def test_the_lake_is_solved_with_nearly_the_exact_values(tmp_path, preset, error
     run = arcade_dqn.train(preset, out=tmp_path / "run")
     learned, exact = (
         load_file(run / "last.safetensors")["head.weight"].T,
-        exact_values("FrozenLake-v1", 16, 0.99),
+        exact_values("FrozenLake-v1", 0.99),
     )
     on_the_way = [0, 4, 8, 9, 10, 13, 14]
     assert learned[on_the_way].max(1) == pytest.approx(exact[on_the_way].max(1), abs=error)
@@ -50,7 +52,7 @@ def test_on_the_cliff_they_take_their_textbook_paths(tmp_path, preset, takes_the
     assert path[-1] == 47 and (path == [36, *range(24, 36), 47]) == takes_the_edge
     assert takes_the_edge or not set(path) & set(range(27, 33))
 
-    screen, cell = show_of(agent, "", seed=0).now.screen, grid_picture.CELL
+    screen, cell = Match.solo(agent, "", seed=0).now.screen, grid_picture.CELL
     start = (screen[3 * cell :, :cell] == grid_picture.INK).all(2).sum(1)
     assert start[: cell // 2].max() > start[cell // 2 :].max() > 0, "an arrow that points up"
     assert screen[2 * cell + 3, 11 * cell + 3, 1] > screen[3 * cell + 3, 3, 1], "brighter near the goal"

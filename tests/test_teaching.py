@@ -4,27 +4,26 @@ import numpy as np
 import pygame
 import pytest
 import torch
-from conftest import TINY, wait_until
+from conftest import TINY, settings_for, wait_until
 from safetensors.numpy import load_file
 
 import arcade_dqn
+from arcade_dqn.agents.dqn.hardware import Processor
 from arcade_dqn.app.scenes.teach import CARDS, TeachScene
-from arcade_dqn.config.resolve import as_layer, resolve
-from arcade_dqn.deep.losses import preference_loss
-from arcade_dqn.deep.replay import Replay
-from arcade_dqn.deep.reward_model import RewardModel
+from arcade_dqn.envs.atari.emulator import grey
+from arcade_dqn.envs.atari.env import Preprocessing
 from arcade_dqn.envs.bananas.arena import Arenas
-from arcade_dqn.envs.catalog import spaces_of
-from arcade_dqn.envs.emulator import grey
-from arcade_dqn.envs.pixels import Shrinker
-from arcade_dqn.envs.pool import GamePool
-from arcade_dqn.play.film import Projector
-from arcade_dqn.store.choices import FIRST_CHOICES
-from arcade_dqn.store.library import bundled_model
-from arcade_dqn.store.model_file import read_card
-from arcade_dqn.store.run_folder import RunFolder
-from arcade_dqn.training.scripted_teacher import ScriptedTeacher
-from arcade_dqn.training.teaching import most_disputed
+from arcade_dqn.envs.pool import Pool
+from arcade_dqn.envs.registry import DEFAULT, game_of
+from arcade_dqn.runs.library import bundled_model
+from arcade_dqn.runs.model_file import read_card
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.teaching.choices import FIRST_CHOICES, Choices
+from arcade_dqn.teaching.learner import TaughtDQN
+from arcade_dqn.teaching.lesson import most_disputed
+from arcade_dqn.teaching.reward_model import RewardModel, preference_loss
+from arcade_dqn.teaching.reward_network import RewardEnsemble
+from arcade_dqn.teaching.scripted_teacher import ScriptedTeacher
 
 CPU = torch.device("cpu")
 QUICK_PONG = TINY | {"preset": "teach-pong", "max_episode_steps": 150, "warmup_steps": 1000, "choices": 12}
@@ -34,6 +33,16 @@ QUICK_PONG = TINY | {"preset": "teach-pong", "max_episode_steps": 150, "warmup_s
 def taught(tmp_path_factory):
     out = tmp_path_factory.mktemp("taught") / "run"
     return RunFolder(arcade_dqn.train(teacher="score", steps=1500, out=out, **QUICK_PONG))
+
+
+def reward_model_of(run):
+    settings = run.settings()
+    game, scale = game_of(settings.game), settings.learner.network.input_scale
+    model = RewardModel(
+        RewardEnsemble(3, game.spaces(settings.view), scale, game.teachable.rays), CPU, seed=0
+    )
+    model.restore(run.checkpoints.load()[0]["teaching"]["model"])
+    return model
 
 
 def test_the_preference_loss_on_paper():
@@ -49,7 +58,9 @@ def test_it_asks_where_the_members_disagree_about_the_better_clip():
 
 @pytest.mark.parametrize(("rule", "answer"), [("score", "left"), ("opposite", "right"), ("rally", "right")])
 def test_the_script_follows_its_rule_and_errs_one_time_in_ten(rule, answer):
-    script = ScriptedTeacher(resolve(as_layer({"preset": "teach-pong", "teacher": rule})))
+    script = ScriptedTeacher(
+        settings_for({"preset": "teach-pong", "teacher": rule}).teacher, np.random.default_rng(0)
+    )
     answers = [script.choose(np.array([0, 1]), np.zeros(2)) for _ in range(2000)]
     assert answers.count(answer) == pytest.approx(1800, abs=40)
     assert [script.choices_due(progress) for progress in (0, 1)] == [100, 500]
@@ -58,13 +69,13 @@ def test_the_script_follows_its_rule_and_errs_one_time_in_ten(rule, answer):
 @pytest.mark.parametrize(("rule", "sign"), [("score", 1), ("opposite", -1)])
 def test_choices_alone_teach_which_bananas_to_collect(tmp_path, rule, sign):
     run = RunFolder(arcade_dqn.train("teach-banana", teacher=rule, steps=100_000, out=tmp_path / "run"))
-    assert [choice.by for choice in run.choices.standing().values()] == ["script"] * 200
+    assert [choice.by for choice in Choices(run.path).standing().values()] == ["script"] * 200
     assert sign * arcade_dqn.evaluate(run.path, episodes=32).mean > 4
 
 
 def test_the_score_does_not_leak(taught, tmp_path, monkeypatch):
     """With the same choices, scrambling rewards and endings changes no weight."""
-    receive, rng = GamePool.receive, np.random.default_rng(0)
+    receive, rng = Pool.receive, np.random.default_rng(0)
 
     def scrambled(pool):
         return receive(pool)._replace(
@@ -72,34 +83,55 @@ def test_the_score_does_not_leak(taught, tmp_path, monkeypatch):
         )
 
     runs = [arcade_dqn.train(choices_from=taught.path, steps=3000, workers=0, out=tmp_path / "honest")]
-    monkeypatch.setattr(GamePool, "receive", scrambled)
+    monkeypatch.setattr(Pool, "receive", scrambled)
     runs += [arcade_dqn.train(choices_from=taught.path, steps=3000, workers=0, out=tmp_path / "scrambled")]
     honest, other = (load_file(run / "best.safetensors")["head.weight"] for run in runs)
     untrained = load_file(RunFolder(runs[0]).snapshot(0))["head.weight"]
     assert np.array_equal(honest, other) and not np.array_equal(honest, untrained)
-    assert RunFolder(runs[0]).choices.standing() == taught.choices.standing()
+    assert Choices(runs[0]).standing() == Choices(taught.path).standing()
 
 
 def test_the_replay_is_rewarded_by_the_model_as_it_is_now(taught):
-    settings = taught.settings().model_copy(update={"n_step": 1})
-    spaces = spaces_of(settings.env, settings)
-    model = RewardModel(settings, spaces, CPU)
-    replay = Replay(settings, spaces, CPU, model)
-    replay.restore(taught.checkpoints.load()[0]["loop"]["learner"]["replay"])
+    settings = taught.settings()
+    learner = TaughtDQN(
+        settings.learner, settings.rules, settings.view, DEFAULT.spaces(settings.view), Processor(CPU)
+    )
+    learner.restore(taught.checkpoints.load()[0]["loop"]["learner"])
+    model = learner.reward_model = reward_model_of(taught)
     for _ in range(2):
-        batch = replay.sample()
-        frames = torch.stack([batch.state.frames[:, -1], batch.next_state.frames[:, -1]], dim=1)
-        assert torch.allclose(batch.returns, model.rewards(frames, batch.actions[:, None])[:, 0], atol=1e-6)
-        assert batch.returns.any() and (batch.discounts == settings.gamma).all()
+        batch = learner.replay.sample()
+        whole, rewards = batch.counted.all(1), learner.rewards(batch)
+        frames = torch.stack([batch.inputs.frames[:, -1], batch.next_inputs.frames[:, -3]], dim=1)
+        assert torch.allclose(
+            rewards[whole, 0], model.rewards(frames, batch.actions[:, None])[whole, 0], atol=1e-6
+        )
+        assert rewards.any() and not batch.terminal.any() and not batch.rewards.any()
         model.network.heads.data *= -2
+
+
+def test_a_taught_run_that_is_stopped_goes_on_as_the_same_run(tmp_path):
+    values = {"teacher": "score", "steps": 4000, "choices": 40} | {
+        "preset": "teach-banana",
+        "warmup_steps": 1000,
+    }
+    whole = RunFolder(arcade_dqn.train(out=tmp_path / "whole", checkpoint_seconds=0.1, **values))
+    again = RunFolder(shutil.copytree(whole.path, tmp_path / "again"))
+    max((again.path / "checkpoints").iterdir()).unlink()
+    again.metrics.write_bytes(b"")
+    assert 0 < again.checkpoints.glance()["loop"]["step"] < 4000
+    arcade_dqn.train(resume=again.path)
+    assert np.array_equal(*(load_file(run.last)["head.weight"] for run in (whole, again)))
+    assert Choices(again.path).standing() == Choices(whole.path).standing()
 
 
 def test_a_clip_is_shown_as_the_agent_lived_it(taught):
     settings, stickiness = taught.settings(), set()
-    for number in taught.choices.asked():
-        for clip in taught.choices.pair(number)[1:] if len(stickiness) < 2 else ():
-            screens = Projector(settings).film(clip).screens
-            assert np.array_equal([Shrinker(settings)(grey(s)) for s in screens[3::4]], clip.frames[1:])
+    for number in Choices(taught.path).asked():
+        for clip in Choices(taught.path).pair(number)[1:] if len(stickiness) < 2 else ():
+            screens = DEFAULT.film(settings.view, clip.start, clip.actions).screens
+            assert np.array_equal(
+                [Preprocessing(settings.view)(grey(s), None) for s in screens[3::4]], clip.frames[1:]
+            )
             stickiness.add(clip.start["sticky"])
     assert stickiness == {0, 0.25}
 
@@ -108,9 +140,9 @@ def test_choices_outlive_a_torn_line_and_a_damaged_pair(taught, tmp_path, cli):
     run = RunFolder(shutil.copytree(taught.path, tmp_path / "run"))
     with (run.path / "choices.jsonl").open("a") as file:
         file.write('{"pair": 3, "ans')
-    run.choices.answer(run.choices.pair(1), "unsure", by="person")
-    run.choices.answer(run.choices.pair(2), "undone", by="person")
-    assert list(run.choices.standing()) == [*range(3, 13), 1] and run.choices.unanswered() == [2]
+    Choices(run.path).answer(Choices(run.path).pair(1), "unsure", by="person")
+    Choices(run.path).answer(Choices(run.path).pair(2), "undone", by="person")
+    assert list(Choices(run.path).standing()) == [*range(3, 13), 1] and Choices(run.path).unanswered() == [2]
     (run.path / "pairs" / "000005.zip").write_bytes(b"cut off")
     code, _, said = cli("train", "--headless", "--resume", run.path, "--steps", 2000)
     assert code == 0 and "000005.zip is missing or damaged" in said and run.status().step >= 2000
@@ -128,13 +160,13 @@ def test_a_run_starts_from_a_model_and_keeps_its_path_off_the_card(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--env cartpole --teacher score", "Teaching needs the bananas"),
+        ("--env cartpole --teacher score", "Teaching needs Bananas or Pong"),
         ("--preset classic --teacher score", "score cut out of the picture"),
         ("--start-from champion --hidden 64", "needs hidden = (256, 192)"),
         ("--start-from chapmion", "Did you mean 'champion'"),
         ("--choices-from TINY", "holds no choices"),
         ("--choices-from TAUGHT --clip-steps 10", "needs clip_steps = 30"),
-        ("--choices-from TAUGHT --teacher game", "would not be used"),
+        ("--choices-from TAUGHT --teacher game", "no effect with teacher = game"),
     ],
 )
 def test_what_cannot_be_taught_is_refused(refused, taught, tiny_run, flags, cause):
@@ -162,9 +194,9 @@ def test_the_reward_model_follows_votes_cast_in_the_window(user):
 
     first = next_pair()
     user.click(CARDS["right"].center)
-    assert job.run.choices.standing()[first.number].answer == "right", "it is on the disk at once"
+    assert Choices(job.run.path).standing()[first.number].answer == "right", "it is on the disk at once"
     user.press("u")
-    assert next_pair().number == first.number and not job.run.choices.standing()
+    assert next_pair().number == first.number and not Choices(job.run.path).standing()
     user.press("down")
     user.wait_for(lambda: job.run.status().step and not job.run.status().steps_per_second)
     waited_at = job.run.status().step
@@ -180,11 +212,10 @@ def test_the_reward_model_follows_votes_cast_in_the_window(user):
     user.click("Stop it and quit")
     user.wait_for(lambda: not user.window.scenes)
 
-    model = RewardModel(job.settings, spaces_of(job.settings.env, job.settings), CPU)
-    model.restore(job.run.checkpoints.load()[0]["teaching"]["model"])
+    model = reward_model_of(job.run)
     agreed = []
     for number, lead in leads.items():
-        _, *clips = job.run.choices.pair(number)
+        _, *clips = Choices(job.run.path).pair(number)
         left, right = (model.opinions(clip.frames[None], clip.actions[None]).sum() for clip in clips)
         agreed += [(left > right) == (lead > 0)] * bool(lead)
     assert np.mean(agreed) > 0.8
@@ -193,14 +224,14 @@ def test_the_reward_model_follows_votes_cast_in_the_window(user):
 @pytest.mark.parametrize("screen", ["TEACH", "TRAIN"])
 def test_every_game_and_preset_on_a_form_can_be_shown(user, screen):
     user.click(screen)
-    first, minutes = user.scene.form.widgets[0], user.scene.minutes
+    first, minutes = user.scene.widgets.all[0], user.scene.minutes
     for _ in first.options:
         user.click((first.box.right - 5, first.box.centery))
         assert minutes.value in minutes.options
 
 
 def test_undo_goes_back_past_a_damaged_pair_and_leaves_a_scripts_choices(taught, tmp_path):
-    choices = RunFolder(shutil.copytree(taught.path, tmp_path / "run")).choices
+    choices = Choices(shutil.copytree(taught.path, tmp_path / "run"))
     for number in (3, 1):
         choices.answer(choices.pair(number), "equal", by="person")
     (tmp_path / "run" / "pairs" / "000001.zip").write_bytes(b"cut off")
@@ -212,10 +243,12 @@ def test_choices_survive_a_kill(spawn, tmp_path):
     run = RunFolder(tmp_path / "run")
     trainer = spawn("train", "--headless", "--preset=teach-banana", "--warmup-steps=2000", "--out", run.path)
     for _ in range(FIRST_CHOICES):
-        wait_until(run.choices.unanswered)
-        run.choices.answer(run.choices.pair(run.choices.unanswered()[0]), "left", by="person")
+        wait_until(Choices(run.path).unanswered)
+        Choices(run.path).answer(
+            Choices(run.path).pair(Choices(run.path).unanswered()[0]), "left", by="person"
+        )
     trainer.kill()
     trainer.wait()
-    made = run.choices.standing()
+    made = Choices(run.path).standing()
     arcade_dqn.train(resume=run.path, steps=4000)
-    assert run.choices.standing() == made and run.status().state == "finished" and run.status().loss
+    assert Choices(run.path).standing() == made and run.status().state == "finished" and run.status().loss

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pygame
 import pytest
-from conftest import TINY, TINY_FLAGS, wait_until
+from conftest import TINY, TINY_FLAGS, settings_for, wait_until
 
 import arcade_dqn
 from arcade_dqn import paths
@@ -25,10 +25,9 @@ from arcade_dqn.app.scenes.models import ModelsScene
 from arcade_dqn.app.scenes.quitting import QuitDialog
 from arcade_dqn.app.scenes.training import TrainingScene, start_training
 from arcade_dqn.app.window import Window
-from arcade_dqn.config.resolve import as_layer, resolve
-from arcade_dqn.play.levels import LEVELS
-from arcade_dqn.store import library
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.envs.pong.levels import LEVELS
+from arcade_dqn.runs import library
+from arcade_dqn.runs.run_folder import RunFolder
 
 
 def test_watch_take_over_hand_back_train_and_watch_the_result(user):
@@ -38,33 +37,37 @@ def test_watch_take_over_hand_back_train_and_watch_the_result(user):
     court = user.window.painter.to_window(*game_view.COURT.move(-190, 0).center)
     assert user.window.painter.surface.get_at(court)[:3] == (144, 72, 17)
 
-    before = match.pong.paddle("right")
+    before = match.env.table.paddle("right")
     user.press("space")
     user.wait(10)
-    assert match.seats["right"].person_plays and abs(match.pong.paddle("right") - before) <= 15
+    assert match.seats["right"].person_plays and abs(match.env.table.paddle("right") - before) <= 15
     user.point_at_row(110)
     user.wait(6)
     user.press("w", frames=8)
     user.wait(1)
-    stopped_at = match.pong.paddle("right")
+    stopped_at = match.env.table.paddle("right")
     user.wait(10)
-    assert match.pong.paddle("right") == stopped_at == pytest.approx(117 - 27, abs=2)
+    assert match.env.table.paddle("right") == stopped_at == pytest.approx(117 - 27, abs=2)
     user.press("space")
-    assert not match.seats["right"].person_plays and abs(match.pong.paddle("right") - stopped_at) <= 3
+    assert not match.seats["right"].person_plays and abs(match.env.table.paddle("right") - stopped_at) <= 3
     user.wait_for(lambda: match.now.right >= 2)
 
     user.press("escape", "down", "return", "return")
     training = user.scene
     user.wait_for(
-        lambda: training.status and training.status.points_won is not None and training.preview.show
+        lambda: (
+            training.followed.status
+            and training.followed.status.points_won is not None
+            and training.preview.match
+        )
     )
     user.press("escape")
-    assert isinstance(user.scene, MenuScene) and training.job.running
+    assert isinstance(user.scene, MenuScene) and training.followed.job.running
     user.press("return")
     assert user.scene.run == training.run
     user.press("return")
-    user.wait_for(lambda: not user.scene.going)
-    assert user.scene.status.state == "stopped" and len(user.scene.curves.points_won("seconds")[0])
+    user.wait_for(lambda: not user.scene.followed.going)
+    assert user.scene.followed.status.state == "stopped" and len(user.scene.curves.points_won("seconds")[0])
     user.press("return")
     result = user.wait_for_game()
     user.wait(20)
@@ -73,13 +76,13 @@ def test_watch_take_over_hand_back_train_and_watch_the_result(user):
 
 def test_a_whole_match_by_mouse_in_which_both_sides_score_and_serve(user):
     user.click("PLAY")
-    user.click(user.scene.form.focus.box.center)
+    user.click(user.scene.widgets.focus.box.center)
     match, received, waiting = user.wait_for_game(), set(), True
     assert user.scene.level == LEVELS[0] and user.scene.countdown
-    match._rng = np.random.default_rng(0)
+    match.rng = np.random.default_rng(0)
     match.restart()
     for _ in range(15_000):
-        ball = match.pong.ball()
+        ball = match.env.table.ball()
         if ball:  # the first point is given away; then it returns the ball with the paddle's edge
             user.point_at_row(ball[1] - 13 + 7 if match.now.right else 40 if ball[1] > 125 else 190)
             if waiting and 8 < abs(ball[0] - 127) < 20:
@@ -92,16 +95,16 @@ def test_a_whole_match_by_mouse_in_which_both_sides_score_and_serve(user):
     assert match.now.left == 5 and match.now.right >= 1 and received == {"left", "right"}
     assert json.loads(paths.records_file().read_text())["levels"] == {"Rookie": {"won": 1, "lost": 0}}
     user.click("Next level")
-    assert (match.now.left, match.now.over, match.seats["right"].reaction) == (0, False, LEVELS[1].reaction)
+    assert (match.now.left, match.now.over, match.seats["right"].level) == (0, False, LEVELS[1])
 
 
 def test_a_rewound_match_is_practice(user):
     start_match(user.window, library.bundled_model("champion"), LEVELS[-1])
     match = user.wait_for_game()
     user.wait(200)
-    frame = match.pong.court.frame
+    frame = match.env.table.court.frame
     user.press("r", frames=30)
-    assert match.pong.court.frame == frame - 30
+    assert match.env.table.court.frame == frame - 30
     while not match.now.over:
         user.window.tick(20)
     assert user.scene.is_practice and not paths.records_file().exists()
@@ -117,20 +120,24 @@ def test_two_people_a_gamepad_and_interruptions(user):
     user.key("w", down=True)
     user.key("down", down=True)
     user.wait(1)
-    assert match.pong.paddle("left") < 109 < match.pong.paddle("right"), "it shows on the next frame"
+    assert match.env.table.paddle("left") < 109 < match.env.table.paddle("right"), (
+        "it shows on the next frame"
+    )
 
     user.send(pygame.WINDOWFOCUSLOST)  # with both keys still held
     user.wait(1)
-    frame, left = match.pong.court.frame, match.pong.paddle("left")
+    frame, left = match.env.table.court.frame, match.env.table.paddle("left")
     user.wait(5)
-    assert user.scene.paused and match.pong.court.frame == frame
+    assert user.scene.paused and match.env.table.court.frame == frame
     user.send(pygame.CONTROLLERBUTTONDOWN, instance_id=0, button=pygame.CONTROLLER_BUTTON_START)
     user.send(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=pygame.CONTROLLER_AXIS_LEFTY, value=3000)
     user.wait(50)
-    assert match.pong.court.frame > frame and match.pong.paddle("left") == left, "a loose stick moves nothing"
+    assert match.env.table.court.frame > frame and match.env.table.paddle("left") == left, (
+        "a loose stick moves nothing"
+    )
     user.send(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=pygame.CONTROLLER_AXIS_LEFTY, value=32767)
     user.wait(5)
-    assert match.pong.paddle("left") > left + 10
+    assert match.env.table.paddle("left") > left + 10
     user.send(pygame.CONTROLLERDEVICEREMOVED, instance_id=0)
     user.wait(1)
     assert user.scene.paused
@@ -141,10 +148,10 @@ def test_pause_step_speed_saliency_and_a_clip(user):
     match = user.wait_for_game()
 
     def frames_during(*keys):
-        before = match.pong.court.frame
+        before = match.env.table.court.frame
         user.press(*keys)
         user.wait(8)
-        return match.pong.court.frame - before
+        return match.env.table.court.frame - before
 
     assert [frames_during("p"), frames_during("n"), frames_during("p")] == [0, 4, 9]
     assert frames_during("equals") == 18 and frames_during("minus", "minus") == 1 + 4
@@ -194,10 +201,10 @@ def test_a_run_that_something_else_started_is_found_stopped_and_resumed(user, sp
     user.click("TRAIN")
     assert isinstance(user.scene, TrainingScene)
     user.click("Stop")
-    user.wait_for(lambda: trainer.poll() == 0 and not user.scene.going)
-    stopped_at = user.scene.status.step
+    user.wait_for(lambda: trainer.poll() == 0 and not user.scene.followed.going)
+    stopped_at = user.scene.followed.status.step
     user.click("Resume")
-    user.wait_for(lambda: user.scene.status.step > stopped_at)
+    user.wait_for(lambda: user.scene.followed.status.step > stopped_at)
 
     run = user.scene.run
     user.send(pygame.QUIT)
@@ -210,7 +217,7 @@ def test_a_run_that_something_else_started_is_found_stopped_and_resumed(user, sp
 
 @pytest.mark.parametrize(("steps", "ending"), [(100, "finished"), (10**9, "stopped")])
 def test_the_window_says_how_a_run_ended(user, steps, ending):
-    settings = resolve(as_layer({"preset": "frozenlake-q", "steps": steps}))
+    settings = settings_for({"preset": "frozenlake-q", "steps": steps})
     run = start_training(user.window, settings, None, resumed=False).run
     user.wait_for(run.status)
     if ending == "stopped":
@@ -220,10 +227,12 @@ def test_the_window_says_how_a_run_ended(user, steps, ending):
 
 
 def test_a_failing_trainer_says_why(user):
-    settings = resolve(as_layer(TINY | {"replay_size": 10**10}))
+    settings = settings_for(TINY | {"replay_size": 10**10})
     user.window.push(start_training(user.window, settings, None, resumed=False))
-    user.wait_for(lambda: not user.scene.going)
-    assert user.scene.job.error.startswith("The replay needs") and not list(paths.runs_dir().iterdir())
+    user.wait_for(lambda: not user.scene.followed.going)
+    assert user.scene.followed.job.error.startswith("The replay needs") and not list(
+        paths.runs_dir().iterdir()
+    )
 
 
 @pytest.mark.parametrize(
@@ -258,7 +267,7 @@ def test_with_no_sound_card_it_plays_on(open_app, monkeypatch):
     user.click("WATCH")
     match = user.wait_for_game()
     user.wait(200)
-    assert pygame.mixer.get_init() is None and match.pong.court.frame > 200
+    assert pygame.mixer.get_init() is None and match.env.table.court.frame > 200
 
 
 def test_random_input_breaks_nothing(user, tiny_run, tmp_path, monkeypatch):
@@ -294,8 +303,11 @@ def test_a_table_trains_in_the_window_and_runs_are_compared(user, tiny_run):
     user.scene.preset.value = "frozenlake-sarsa"
     user.press("up", "up", "up", "right")
     user.click("START")
-    user.wait_for(lambda: not user.scene.going and user.scene.preview.model == user.scene.run.best)
-    assert user.scene.status.state == "finished" and user.scene.settings.learner == "value-iteration"
+    user.wait_for(lambda: not user.scene.followed.going and user.scene.preview.model == user.scene.run.best)
+    assert (
+        user.scene.followed.status.state == "finished"
+        and user.scene.followed.settings.learner.kind == "value-iteration"
+    )
     library.add_run(RunFolder(tiny_run))
     user.press("escape")
     user.click("MODELS")
@@ -314,10 +326,10 @@ def test_other_worlds_and_large_values_can_be_watched(user, tmp_path, preset):
     start_watching(
         user.window, arcade_dqn.train(preset, steps=5000, out=tmp_path / "run") / "last.safetensors"
     )
-    show = user.wait_for_game()
+    match = user.wait_for_game()
     user.press("n", "n", "space", "r", "i")
     user.wait(2)
-    assert abs(show.featured.agent.q_values).max() > 1 and not show.featured.person_plays
+    assert abs(match.featured.agent.q_values).max() > 1 and not match.featured.person_plays
 
 
 def test_round_ticks():

@@ -29,7 +29,7 @@ class User:
 
     def wait_for_game(self):
         self.wait_for(lambda: isinstance(self.scene, GameScene))
-        return self.scene.show
+        return self.scene.match
 
     def send(self, kind, **details):
         pygame.event.post(pygame.Event(kind, details))
@@ -53,7 +53,7 @@ class User:
 
     def click(self, target):
         if isinstance(target, str):
-            target = next(w for w in self.scene.form.widgets if getattr(w, "label", "") == target).box.center
+            target = next(w for w in self.scene.widgets.all if getattr(w, "label", "") == target).box.center
         for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             self.send(kind, pos=self.window.painter.to_window(*target), button=1)
         self.wait(1)

@@ -1,16 +1,14 @@
 """The live chart of a run: scores above, and below them the share of points won and ε."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 from pygame import FRect, Surface
 
-from arcade_dqn.analysis.curves import Curves
-from arcade_dqn.analysis.words import clock
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter, Point
+from arcade_dqn.runs.curves import Curves
+from arcade_dqn.runs.words import clock
 
 MOST_DOTS = 600
 
@@ -71,8 +69,8 @@ class Axes:
 class Chart:
     """Drawn again only when there is something new, or the window's size changes."""
 
-    def __init__(self, box: FRect, curves: Curves, is_pong: bool, seconds: float) -> None:
-        self.box, self.curves, self._is_pong, self._planned_seconds = box, curves, is_pong, seconds
+    def __init__(self, box: FRect, curves: Curves, points_to_win: int, seconds: float) -> None:
+        self.box, self.curves, self._points, self._planned_seconds = box, curves, points_to_win, seconds
         self._drawn: tuple[tuple[int, int], Surface] | None = None
 
     def invalidate(self) -> None:
@@ -94,7 +92,9 @@ class Chart:
         lower = FRect(upper.x, upper.bottom + 28, upper.w, box.bottom - upper.bottom - 48)
 
         scores = curves.scores("seconds")[1]
-        low, high = (-21, 21) if self._is_pong else (scores.min(initial=0), scores.max(initial=1))
+        low, high = (
+            (-self._points, self._points) if self._points else (scores.min(initial=0), scores.max(initial=1))
+        )
         axes = Axes(painter, upper, seconds, low, high)
         axes.grid({tick: f"{tick:g}" for tick in round_ticks(low, high, 5)})
         axes.dots(curves.scores("seconds"), theme.DIM)
@@ -106,7 +106,7 @@ class Chart:
         axes.grid({0: "0%", 0.5: "50%", 1: "100%"})
         axes.line(curves.epsilons("seconds"), theme.CYAN)
         axes.line(curves.points_won("seconds"), theme.GREEN)
-        legend = {"POINTS WON": theme.GREEN} if self._is_pong else {}
+        legend = {"POINTS WON": theme.GREEN} if self._points else {}
         self._legend(painter, lower.y - 15, legend | {"ε: random moves": theme.CYAN})
 
         unit = 1 if seconds < 120 else 60

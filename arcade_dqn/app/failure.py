@@ -1,7 +1,5 @@
 """A launcher has no terminal, so a failure needs a dialog and a log."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 import time

@@ -1,7 +1,5 @@
 """The arcade's own pixel type. assets/font.txt has a line for each letter: the letter, then its rows."""
 
-from __future__ import annotations
-
 from functools import cache, lru_cache
 
 import pygame

@@ -1,7 +1,5 @@
 """The fixed parts of the game screen: the scoreboard, the row of keys, and banners over the court."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,9 +7,8 @@ from pygame import FRect
 
 from arcade_dqn.app import font, theme
 from arcade_dqn.app.painter import Painter, Point
-from arcade_dqn.envs.pong import Side
+from arcade_dqn.envs.live import Side
 from arcade_dqn.play.match import Match
-from arcade_dqn.play.show import Show
 
 COURT = FRect(12, 24, 400, 300)
 SCOREBOARD = FRect(420, 24, 208, 54)
@@ -56,24 +53,24 @@ def draw_keys(painter: Painter, keys: Sequence[Key], pointer: Point) -> None:
         painter.text(key.label, x + 4, box.y + 6, theme.NIGHT if key.lit else theme.TEXT)
 
 
-def player_name(show: Show, side: Side) -> str:
-    seat = show.seats.get(side)
+def player_name(match: Match, side: Side) -> str:
+    seat = match.seats.get(side)
     return "Console" if seat is None else "You" if seat.person_plays and seat.agent else seat.name
 
 
-def draw_scoreboard(painter: Painter, show: Show) -> None:
+def draw_scoreboard(painter: Painter, match: Match) -> None:
     box = SCOREBOARD
     painter.panel(box)
     places: dict[Side, float] = {"right": box.centerx}
-    if isinstance(show, Match):
+    if match.env.points:
         places = {"left": box.x + box.w / 4, "right": box.right - box.w / 4}
-        painter.text(f"to {show.points}", box.centerx, box.y + 30, theme.DIM, align="centre")
+        painter.text(f"to {match.env.points}", box.centerx, box.y + 30, theme.DIM, align="centre")
     for side, x in places.items():
         colour = theme.SIDE_COLOURS[side]
         painter.text(
-            player_name(show, side), x, box.y + 7, colour, align="centre", room=box.w / len(places) - 8
+            player_name(match, side), x, box.y + 7, colour, align="centre", room=box.w / len(places) - 8
         )
-        painter.text(f"{getattr(show.now, side):.0f}", x, box.y + 23, colour, 3, "centre")
+        painter.text(f"{getattr(match.now, side):.0f}", x, box.y + 23, colour, 3, "centre")
 
 
 def draw_banner(painter: Painter, text: str, note: str = "", size: int = 3, y: float = 130) -> None:
@@ -84,14 +81,11 @@ def draw_banner(painter: Painter, text: str, note: str = "", size: int = 3, y: f
     painter.text(note, box.centerx, box.bottom - 17, theme.TEXT, align="centre", room=box.w - 16)
 
 
-def draw_two_player_help(painter: Painter) -> None:
+def draw_two_player_help(painter: Painter, tip: str) -> None:
     painter.panel(SIDE_PANEL, "CONTROLS")
     lines = {"left": "W and S, or the first gamepad", "right": "↑ and ↓, the mouse, or a second gamepad"}
     for n, (side, keys) in enumerate(lines.items()):
         y = SIDE_PANEL.y + 30 + 60 * n
         painter.text(side.upper(), SIDE_PANEL.x + 8, y, theme.SIDE_COLOURS[side], 2)
         painter.paragraph(keys, FRect(SIDE_PANEL.x + 8, y + 22, SIDE_PANEL.w - 16, 30), theme.TEXT)
-    painter.paragraph(
-        "Meet the ball with the paddle's edge to send it back at a sharp angle.",
-        FRect(SIDE_PANEL.x + 8, SIDE_PANEL.y + 160, SIDE_PANEL.w - 16, 40),
-    )
+    painter.paragraph(tip, FRect(SIDE_PANEL.x + 8, SIDE_PANEL.y + 160, SIDE_PANEL.w - 16, 40))

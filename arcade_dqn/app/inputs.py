@@ -1,7 +1,5 @@
 """Keyboard, mouse and gamepads become presses of named keys, and each player's Controls. Only here."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,8 +7,7 @@ import pygame
 from pygame._sdl2 import controller
 
 from arcade_dqn.app.painter import Point
-from arcade_dqn.envs.pong import Side
-from arcade_dqn.play.controls import Controls
+from arcade_dqn.envs.live import Controls, Side
 
 DEAD_ZONE, MENU_TILT = 0.2, 0.6
 

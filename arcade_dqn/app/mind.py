@@ -1,31 +1,29 @@
 """The panel beside the game: what the agent wants, expects and sees."""
 
-from __future__ import annotations
-
 import numpy as np
 from pygame import FRect
 
+from arcade_dqn.agents.agent import Agent
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter, fitted
-from arcade_dqn.play.agent import Agent
-from arcade_dqn.play.show import ESTIMATES_KEPT, Show
+from arcade_dqn.play.match import ESTIMATES_KEPT, Match
 
 MOST_ACTIONS_SHOWN = 4
 
 
-def draw_mind(painter: Painter, box: FRect, show: Show, agent: Agent) -> None:
-    estimates = np.array(show.now.estimates)
+def draw_mind(painter: Painter, box: FRect, match: Match, agent: Agent) -> None:
+    estimates = np.array(match.now.estimates)
     reach = float(max(1, abs(estimates).max(initial=0), abs(agent.q_values).max()))  # FRect takes no float32
     height = (box.h - 12) // 3
     wants, expects, sees = (FRect(box.x, box.y + n * (height + 6), box.w, height) for n in range(3))
-    _q_values(painter, wants, show, agent, reach)
+    _q_values(painter, wants, match, agent, reach)
     _estimates(painter, expects, estimates / reach, agent)
     _frames(painter, sees, agent)
 
 
-def _q_values(painter: Painter, box: FRect, show: Show, agent: Agent, reach: float) -> None:
+def _q_values(painter: Painter, box: FRect, match: Match, agent: Agent, reach: float) -> None:
     painter.panel(box, "Q-VALUE OF EACH ACTION")
-    names = [show.action_names[action] for action in agent.card.actions]
+    names = [match.env.action_names[action] for action in agent.card.actions]
     columns = 1 if len(names) <= MOST_ACTIONS_SHOWN else 2
     shown = sorted(np.argsort(-agent.q_values, kind="stable")[: MOST_ACTIONS_SHOWN * columns])
     rows = -(-len(shown) // columns)

@@ -1,7 +1,5 @@
 """Drawing in canvas units, at the window's real resolution, so that any size looks sharp."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache

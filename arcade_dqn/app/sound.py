@@ -1,13 +1,11 @@
 """The game's own sound, and the menus' blips. With no sound card, all of it is silently dropped."""
 
-from __future__ import annotations
-
 from collections import deque
 
 import numpy as np
 import pygame
 
-from arcade_dqn.envs.emulator import FRAMES_A_SECOND
+from arcade_dqn.envs.live import FRAMES_A_SECOND
 
 SILENCE = 128
 RATE = 512 * FRAMES_A_SECOND  # the emulator makes 512 samples a frame, so at this rate they never run out

@@ -1,7 +1,5 @@
 """Buttons and choices that work by keyboard alone, by mouse alone and by gamepad."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -94,16 +92,16 @@ def button_row(box: FRect, *buttons: tuple[str, Callable[[], object]]) -> list[B
     ]
 
 
-class Form:
-    """Widgets, of which one has the focus. Arrows move it to the nearest in that direction."""
+class Widgets:
+    """A screen's widgets, of which one has the focus. Arrows move it to the nearest in that direction."""
 
     def __init__(self, widgets: Sequence[Widget], focus: Widget | None = None) -> None:
-        self.widgets = list(widgets)
-        self._focus = focus or self.widgets[0]
+        self.all = list(widgets)
+        self._focus = focus or self.all[0]
 
     @property
     def _usable(self) -> list[Widget]:
-        return [widget for widget in self.widgets if widget.enabled]
+        return [widget for widget in self.all if widget.enabled]
 
     @property
     def focus(self) -> Widget:
@@ -140,5 +138,5 @@ class Form:
         return min(ahead, key=lambda widget: gaps(widget)[0] + 3 * gaps(widget)[1], default=self.focus)
 
     def draw(self, painter: Painter) -> None:
-        for widget in self.widgets:
+        for widget in self.all:
             widget.draw(painter, widget is self.focus)

@@ -1,14 +1,12 @@
 """The window: a stack of scenes, and the loop that gives the top one input, time and paint."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import pygame
 from pygame import FRect
@@ -18,16 +16,24 @@ from arcade_dqn.app import font, theme
 from arcade_dqn.app.inputs import Inputs, Press
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.sound import Speaker
-from arcade_dqn.envs.emulator import FRAMES_A_SECOND
+from arcade_dqn.app.user_files import Preferences, Records
+from arcade_dqn.envs.live import FRAMES_A_SECOND
 from arcade_dqn.errors import ArcadeError, explain
+from arcade_dqn.files import UserFile
 from arcade_dqn.launch.job import TrainingJob
-from arcade_dqn.store.user_files import Preferences, Records, UserFile
-
-if TYPE_CHECKING:
-    from arcade_dqn.app.scenes.scene import Scene
 
 FRAME_SECONDS = 1 / FRAMES_A_SECOND
 MOST_FRAMES_CAUGHT_UP = 4
+
+
+class Stacked(Protocol):
+    """What the window needs of a scene."""
+
+    def press(self, press: Press) -> None: ...
+    def update(self) -> None: ...
+    def draw(self, painter: Painter) -> None: ...
+    def come_back(self) -> None: ...
+    def leave(self) -> None: ...
 
 
 def _open_display() -> None:
@@ -62,7 +68,7 @@ class Window:
         self.inputs, self.speaker = Inputs(), Speaker()
         self.background = ThreadPoolExecutor(1)  # for what would make the window drop frames
         sys.setswitchinterval(0.001)  # so that it soon gives the interpreter back
-        self.scenes: list[Scene] = []
+        self.scenes: list[Stacked] = []
         self.jobs: list[TrainingJob] = []
         self.on_quit: Callable[[], object] = self.close
         self.on_drop: Callable[[str], object] = lambda _: None
@@ -73,7 +79,7 @@ class Window:
         self._apply_preferences()
         self.say(" ".join(filter(None, [self.preferences.problem, self.records.problem])))
 
-    def push(self, scene: Scene) -> None:
+    def push(self, scene: Stacked) -> None:
         gc.collect()  # scenes refer to themselves through their buttons, and a closed game holds 60 MB
         self.scenes.append(scene)
 
@@ -82,7 +88,7 @@ class Window:
         if self.scenes:
             self.scenes[-1].come_back()
 
-    def replace(self, scene: Scene) -> None:
+    def replace(self, scene: Stacked) -> None:
         self.scenes.pop().leave()
         self.push(scene)
 

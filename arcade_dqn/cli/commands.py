@@ -1,21 +1,16 @@
 """What each command does. Each imports only what it needs, because imports are most of the start-up."""
 
-from __future__ import annotations
-
 import json
 import sys
+import time
 from argparse import Namespace
+from collections import Counter
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from arcade_dqn.errors import ArcadeError
-
-
-def _model(named: str | None) -> str | Path:
-    from arcade_dqn.store.library import bundled_model
-
-    return bundled_model("pong") if named is None else named
+from arcade_dqn.errors import ArcadeError, prints_to_stderr, say
 
 
 def menu(_: Namespace) -> None:
@@ -30,7 +25,7 @@ def menu(_: Namespace) -> None:
 def watch(options: Namespace) -> None:
     from arcade_dqn.app.start import open_watch
 
-    open_watch(_model(options.model))
+    open_watch(options.model)
 
 
 def play(options: Namespace) -> None:
@@ -40,39 +35,49 @@ def play(options: Namespace) -> None:
 
 
 def _settings_given(options: Namespace) -> dict[str, Any]:
-    from arcade_dqn.config.settings import Settings
+    from arcade_dqn.settings.run import FIELDS
 
-    return {name: value for name in Settings.model_fields if (value := getattr(options, name)) is not None}
+    return {name: value for name in FIELDS if (value := getattr(options, name)) is not None}
 
 
 def train(options: Namespace) -> None:
-    values = _settings_given(options)
-    if options.headless:
-        from arcade_dqn.training.api import train
-
-        print(train(config=options.config, out=options.out, resume=options.resume, **values))
-        return
-    from arcade_dqn.app.start import open_training
+    started, saved = time.monotonic(), list[Path]()
     from arcade_dqn.launch.request import make_request
 
-    request = make_request(values, options.config, options.out, options.resume)
-    open_training(request.settings, request.run, request.resumed)
+    request = make_request(_settings_given(options), options.config, options.out, options.resume)
+    if not options.headless:
+        from arcade_dqn.app.start import open_training
+
+        return open_training(request)
+    from arcade_dqn.launch.train import carry_out
+    from arcade_dqn.training.stopping import Terminated
+
+    try:
+        with prints_to_stderr(), suppress(Terminated):  # a run that is saved has ended well
+            carry_out(request, started, when_saved=saved.append)
+    finally:
+        for path in saved:
+            print(path)
 
 
 def sweep(options: Namespace) -> None:
-    from arcade_dqn.training.sweep import plan, sweep
+    from arcade_dqn.launch.sweep import plan, sweep
+    from arcade_dqn.settings.resolve import canonical
 
-    varied = {"seed": options.seeds or ([0, 1, 2] if options.seed is None else [options.seed])}
+    shared, varied = _settings_given(options), {"seed": options.seeds} if options.seeds else {}
     for name, *values in options.vary:
         if not values:
             raise ArcadeError(f"--vary {name} has no values. Write them after it: --vary gamma 0.9 0.99")
-        varied[name] = values
+        varied[canonical(name)] = [*varied.get(canonical(name), []), *values]
+    for name in varied.keys() & shared.keys():
+        raise ArcadeError(f"{name} is given both as one value and as several. Leave one out.")
+    varied.setdefault("seed", [shared["seed"]] if "seed" in shared else [0, 1, 2])
     if options.jobs < 0:
         raise ArcadeError(f"jobs can't be {options.jobs}: it should be 1 or more.")
-    requests = plan(options.out.expanduser(), _settings_given(options), varied, options.config)
+    requests = plan(options.out.expanduser(), shared, varied, options.config)
     if failures := sweep(requests, options.jobs, options.ray):
         raise ArcadeError(
-            f"{len(failures)} of {len(requests)} runs failed. The same command tries those again."
+            f"{len(failures)} of {len(requests)} runs failed or stopped. The same command tries those again."
         )
     print(options.out)
 
@@ -97,21 +102,27 @@ def eval(options: Namespace) -> None:
             end = "\n" if finished == options.episodes else ""
             print(f"\r{finished} of {options.episodes} games played", end=end, file=sys.stderr, flush=True)
 
-    result = evaluate(_model(options.model), options.episodes, options.sticky, options.seed, show)
+    with prints_to_stderr():
+        result = evaluate(
+            options.model, options.episodes, options.sticky, options.seed, show, options.max_episode_steps
+        )
     if options.json:
-        print(json.dumps(asdict(result)))
-        return
+        return print(json.dumps(asdict(result)))
     print("Scores:", *(f"{score:g}" for score in result.scores))
-    print(
-        f"Mean {result.mean:+.2f} (std {result.std:.2f}) in {len(result.scores)} games "
-        f"of {result.env}, sticky {result.sticky:g}"
-    )
+    played = f"{len(result.scores)} games of {result.env}, sticky {result.sticky:g}, seed {result.seed}"
+    print(f"Mean {result.mean:+.2f} (std {result.std:.2f}) in {played}")
+    if result.cut_off:
+        print(
+            f"{result.cut_off} were cut off at {result.max_episode_steps:,} steps, and count as they stood."
+        )
+    if result.timed_out:
+        print(f"{result.timed_out} ran into the game's own time limit.")
 
 
 def plot(options: Namespace) -> None:
-    from arcade_dqn.analysis.curves import Curves
-    from arcade_dqn.analysis.figure import save_figure
-    from arcade_dqn.store.library import find_runs
+    from arcade_dqn.runs.curves import Curves
+    from arcade_dqn.runs.figure import save_figure
+    from arcade_dqn.runs.library import find_runs
 
     runs = [Curves.of(run) for source in options.runs for run in find_runs(source)]
     save_figure(runs, options.out.expanduser(), options.x)
@@ -119,8 +130,8 @@ def plot(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    from arcade_dqn.analysis.export import export_csv
-    from arcade_dqn.store.library import find_run
+    from arcade_dqn.runs.export import export_csv
+    from arcade_dqn.runs.library import find_run
 
     export_csv(find_run(options.run), options.out.expanduser())
     print(options.out)
@@ -129,60 +140,74 @@ def export(options: Namespace) -> None:
 def record(options: Namespace) -> None:
     from arcade_dqn.play.recording import record
 
-    print(
-        record(
-            _model(options.model), options.out, options.seconds, options.left, options.saliency, options.seed
+    with prints_to_stderr():
+        path = record(
+            options.model, options.out, options.seconds, options.left, options.saliency, options.seed
         )
-    )
+    print(path)
+
+
+def _print_table(rows: list[tuple[str, ...]], heading: tuple[str, ...] = (), words: int = 2) -> None:
+    """The first columns are words, and the rest figures."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    names = heading or [""] * len(rows[0])
+    columns = (Column(name, justify="left" if n < words else "right") for n, name in enumerate(names))
+    table = Table(*columns, box=None, pad_edge=False, show_header=bool(heading))
+    for row in rows:
+        table.add_row(*row)
+    Console(width=10_000, markup=False, emoji=False, highlight=False).print(table)  # so that no name is cut
 
 
 def runs(_: Namespace) -> None:
-    from arcade_dqn.analysis.words import clock, percent, signed
     from arcade_dqn.paths import runs_dir
-    from arcade_dqn.store import library
+    from arcade_dqn.runs import library
+    from arcade_dqn.runs.words import clock, percent, signed
 
-    rows = [("run", "state", "steps", "time", "score", "points won")]
-    for run in library.runs():
+    rows: list[tuple[str, ...]] = []
+    listed = library.runs()
+    names = Counter(run.name for run in listed)
+    for run in listed:
+        name = run.name if names[run.name] == 1 else str(run.path)
         if s := run.status():
             rows.append(
-                (
-                    run.name,
-                    s.label,
-                    f"{s.step:,}",
-                    clock(s.seconds),
-                    signed(s.mean_score),
-                    percent(s.points_won),
-                )
+                (name, s.label, f"{s.step:,}", clock(s.seconds), signed(s.mean_score), percent(s.points_won))
             )
         else:
-            rows.append((run.name, "not started", "-", "-", "-", "-"))
-    if len(rows) == 1:
-        print(f"No runs yet in {runs_dir()}. Start one with `arcade-dqn train`.")
-        return
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(f"{cell:{'<' if n < 2 else '>'}{widths[n]}}" for n, cell in enumerate(row)))
-    print(f"Scores are the moving mean of training games. The runs are in {runs_dir()}.", file=sys.stderr)
+            rows.append((name, "not started", "-", "-", "-", "-"))
+    if not rows:
+        return print(f"No runs yet in {runs_dir()}. Start one with `arcade-dqn train`.")
+    _print_table(rows, ("run", "state", "steps", "time", "score", "points won"))
+    say(f"Scores are the moving mean of training games. The runs are in {runs_dir()}.")
 
 
 def presets(options: Namespace) -> None:
-    from arcade_dqn.config.presets import presets
+    from arcade_dqn.settings.presets import presets
 
     if options.name is None:
-        for name, about in presets().items():
-            print(f"{name:<18}{about}")
-        return
-    import tomli_w
+        return _print_table([*presets().items()])
+    from arcade_dqn.launch.request import in_use, make_request
+    from arcade_dqn.runs.run_folder import config_text
 
-    from arcade_dqn.config.resolve import resolve
+    print(config_text(in_use(make_request({"preset": options.name}).settings)), end="")
 
-    print(tomli_w.dumps(resolve(default_preset=options.name).model_dump()), end="")
+
+def doctor(_: Namespace) -> None:
+    from arcade_dqn.launch.doctor import examine
+
+    for line in examine():
+        print(line, flush=True)
 
 
 def add_games(options: Namespace) -> None:
-    from arcade_dqn.store.added_games import add_games
+    from arcade_dqn.envs.modules import add
 
-    print(*add_games(options.module), sep="\n")
+    if not (games := add(options.module.strip()).games):
+        raise ArcadeError(
+            f"{options.module} adds no game. When imported, it should give gymnasium.register a new id."
+        )
+    print(*games, sep="\n")
 
 
 def install_launcher(_: Namespace) -> None:
@@ -202,6 +227,5 @@ def uninstall_launcher(_: Namespace) -> None:
 
 def emulator_worker(_: Namespace) -> None:
     from arcade_dqn.envs.pool import serve
-    from arcade_dqn.store.added_games import installed
 
-    serve(installed)
+    serve()

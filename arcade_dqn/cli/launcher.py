@@ -1,7 +1,5 @@
 """The desktop entry that lets a double click start the app, after freedesktop.org's specification."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import subprocess
@@ -10,8 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
+from arcade_dqn.files import write_atomically
 from arcade_dqn.paths import APP_ID, bundled, own_command, system_environment
-from arcade_dqn.store.files import write_atomically
 
 
 def _as_value(text: str) -> str:
@@ -38,7 +36,7 @@ Exec={exec_line(command)}
 Icon={_as_value(icon)}
 Terminal=false
 Categories=Game;ArcadeGame;
-Keywords=pong;atari;reinforcement;learning;
+Keywords=atari;dqn;reinforcement;learning;
 StartupWMClass={APP_ID}
 """
 

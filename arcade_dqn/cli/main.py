@@ -1,7 +1,6 @@
 """The entry point: runs one command, and turns a user's mistake into plain lines."""
 
-from __future__ import annotations
-
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -20,10 +19,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parse(arguments)
         getattr(commands, (options.command or "menu").replace("-", "_"))(options)
         sys.stdout.flush()
-    except BrokenPipeError:  # as in `arcade-dqn runs | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except (ArcadeError, OSError) as error:
+        # A closed pipe, as in `arcade-dqn runs | head`, is EINVAL on Windows.
+        closed = errno.EINVAL if os.name == "nt" else errno.EPIPE
+        if isinstance(error, OSError) and error.errno == closed and not error.filename:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
         print(f"arcade-dqn: {explain(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

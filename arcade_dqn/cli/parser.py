@@ -1,7 +1,5 @@
 """The commands and their flags."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from collections.abc import Sequence
@@ -12,7 +10,8 @@ from arcade_dqn import __version__
 from arcade_dqn.errors import ArcadeError, unknown
 from arcade_dqn.paths import WORKER_COMMAND
 
-MODEL_HELP = "a bundled name, a model file or a run folder"
+MODEL_HELP = "a bundled name, a model file or a run folder (default: the menu's)"
+ABBREVIATIONS = {"--lr": "--learning-rate", "--eps": "--epsilon-end", "--tau": "--target-tau"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -23,7 +22,7 @@ class _Parser(argparse.ArgumentParser):
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="arcade-dqn",
-        description="Watch a Deep Q-Network play Pong, play against it, and train your own. "
+        description="Watch a Deep Q-Network play Atari, play against it, and train your own. "
         "With no command, the window opens on its menu.",
     )
     parser.add_argument("--version", action="version", version=f"arcade-dqn {__version__}")
@@ -33,12 +32,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         return subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
     watch = command("watch", "the agent against the console; take its paddle at any moment")
-    watch.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
+    watch.add_argument("model", nargs="?", metavar="MODEL", help=MODEL_HELP)
 
     play = command("play", "you against the agent, or at its game for one")
-    play.add_argument(
-        "model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: champion, by levels)"
-    )
+    play.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP}, by levels")
     play.add_argument("--left", metavar="MODEL", help="a second model takes your place")
 
     train = command("train", "train an agent, in the window or without one")
@@ -74,11 +71,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     follow.add_argument("run", metavar="RUN", help="a run's folder or name")
 
     evaluate = command("eval", "score a model over whole games")
-    evaluate.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
+    evaluate.add_argument("model", nargs="?", metavar="MODEL", help=MODEL_HELP)
     evaluate.add_argument("--episodes", type=int, default=20, metavar="N", help="games to play (default: 20)")
-    evaluate.add_argument(
-        "--sticky", type=float, default=0.0, metavar="P", help="sticky actions (default: 0)"
-    )
+    evaluate.add_argument("--sticky", type=float, metavar="P", help="sticky actions (default: 0.25 on Atari)")
+    evaluate.add_argument("--max-episode-steps", type=int, metavar="N", help="default: as in its training")
     evaluate.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the games (default: 0)")
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -94,7 +90,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     export.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .csv file")
 
     record = command("record", "save a clip of a model at play")
-    record.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP} (default: pong)")
+    record.add_argument("model", nargs="?", metavar="MODEL", help=MODEL_HELP)
     record.add_argument("--out", type=Path, required=True, metavar="FILE", help=".mp4 or .gif")
     record.add_argument(
         "--seconds", type=float, default=30, metavar="X", help="0 is a whole game (default: 30)"
@@ -103,6 +99,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     record.add_argument("--saliency", action="store_true", help="show which pixels the decisions rest on")
     record.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the game (default: 0)")
 
+    command("doctor", "what it will train on, and a short proof that this works")
     command("runs", "list your runs")
     presets = command("presets", "list the presets, or print one as a settings file")
     presets.add_argument("name", nargs="?", metavar="NAME")
@@ -120,22 +117,31 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         chosen = subparsers.choices.get(options.command, parser)
         flags = re.findall(r"--[a-z-]+", chosen.format_help())
         kind = "option" if extras[0].startswith("-") else "argument"
-        raise unknown(kind, extras[0].split("=")[0], flags, f"See `{chosen.prog} --help`.")
+        typed = extras[0].split("=")[0]
+        if ABBREVIATIONS.get(typed) in flags:
+            raise ArcadeError(f"Unknown option '{typed}'. Did you mean '{ABBREVIATIONS[typed]}'?")
+        raise unknown(kind, typed, flags, f"See `{chosen.prog} --help`.")
     return options
 
 
 def _add_settings(train: argparse.ArgumentParser) -> None:
     """A flag for each setting. Values stay text here: the settings class reads and checks them."""
-    from arcade_dqn.config.settings import GROUPS
+    from arcade_dqn.settings.resolve import kinds_of
+    from arcade_dqn.settings.run import FIELDS, HEADINGS
 
-    for group in GROUPS:
-        section = train.add_argument_group(group.__doc__)
-        for name, field in group.model_fields.items():
-            kind = field.annotation
-            form: dict[str, Any] = {"metavar": {int: "N", float: "X", str: "NAME"}.get(kind, "A,B")}  # type: ignore
-            if kind is bool:
-                form = {"action": argparse.BooleanOptionalAction}
-            elif get_origin(kind) is Literal:
-                form = {"metavar": "|".join(get_args(kind))}
-            description = (field.description or "").replace("%", "%%")
-            section.add_argument(f"--{name.replace('_', '-')}", help=description, **form)
+    sections: dict[str | None, Any] = {}
+    for name, field in FIELDS.items():
+        kind: Any = field.annotation
+        options: dict[str, Any] = {"metavar": {int: "N", float: "X", str: "NAME"}.get(kind, "A,B")}
+        if kind is bool:
+            options = {"action": argparse.BooleanOptionalAction}
+        elif get_origin(kind) is Literal:
+            options = {"metavar": "|".join(kinds_of(name) or get_args(kind))}
+        elif name == "env_arg":
+            options = {"metavar": "KEY=VALUE", "action": "append"}
+        elif field.default is None:
+            options = {"metavar": "N"}
+        if HEADINGS[name] not in sections:
+            sections[HEADINGS[name]] = train.add_argument_group(HEADINGS[name])
+        description = (field.description or "").replace("%", "%%")
+        sections[HEADINGS[name]].add_argument(f"--{name.replace('_', '-')}", help=description, **options)

@@ -1,29 +1,129 @@
-"""What the trainer needs of a game."""
+"""The description of a game. Nothing else asks which game it is: it asks this."""
 
-from __future__ import annotations
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from typing import Any, NamedTuple, Protocol
-
+import gymnasium
 import numpy as np
 
-
-class Outcome(NamedTuple):
-    """What one step led to."""
-
-    frame: np.ndarray
-    reward: float = 0.0
-    terminal: bool = False  # nothing after this counts toward the return: a game, life or point ended
-    over: bool = False  # the episode is over, by the rules or by a time limit; `frame` is its true last
+from arcade_dqn.envs.adapter import Adapter
+from arcade_dqn.envs.batch import Batch
+from arcade_dqn.envs.live import Film, Level, LiveEnv
+from arcade_dqn.envs.modules import GameModule
+from arcade_dqn.errors import ArcadeError
+from arcade_dqn.settings.environment import GameId, Rules, View
 
 
-class Game(Protocol):
-    def reset(self) -> np.ndarray:
-        """Start an episode and return its first frame."""
+class Spaces(NamedTuple):
+    """The shape of what the agent sees and does."""
 
-    def step(self, action: int, rival_action: int) -> Outcome:
-        """Actions index the agent's own list. Games without a rival network ignore the second."""
+    frame_shape: tuple[int, ...]
+    frame_type: str
+    actions: tuple[int, ...]  # the game's number for each of the agent's actions
+    masked: bool = False  # whether the game says which actions are allowed
 
-    def state(self) -> dict[str, Any] | None:
-        """All that `restore` needs to go on exactly, or None if the game can only start afresh."""
 
-    def restore(self, state: dict[str, Any]) -> None: ...
+class Rays(NamedTuple):
+    """Rays, then two velocities. Each ray has flags for what it hit and for nothing, and a distance."""
+
+    ray_count: int
+    reach: float
+    gains: tuple[float, ...]  # how much each kind of thing counts when it is near
+
+
+class Teachable(NamedTuple):
+    """What teaching by choices needs of a game."""
+
+    preset: str
+    idea: str  # for someone who wonders what to teach it
+    rays: Rays | None = None
+
+
+class Game(ABC):
+    title: str
+    bundled_model = ""
+    is_slow = False  # whether its steps are worth processes of their own
+    evaluation_sticky = 0.0
+    points_to_win = 0  # in a game of rallies, each of which one side wins
+    has_numbered_states = False
+    can_be_steered = False
+    levels: Sequence[Level] = ()
+    teachable: Teachable | None = None
+    module: GameModule | None = None  # for one that a user added
+
+    def __init__(self, game_id: GameId) -> None:
+        self.id = game_id
+
+    @abstractmethod
+    def preset(self, chosen: Mapping[str, str]) -> str:
+        """Its default, given the settings that the user chose."""
+
+    def fitted_settings(self, preset: Mapping[str, Any]) -> dict[str, Any]:
+        """What a preset must change to suit this game. Raises if it can't."""
+        if preset.get("crop_top"):
+            raise ArcadeError(
+                f"The preset {preset['preset']} is cut to fit {preset['env']}. Leave it out for {self.id}."
+            )
+        return {"input_offset": 0}  # the preset's is its own game's background
+
+    @abstractmethod
+    def unused_settings(self, view: View) -> dict[str, str]:
+        """Each setting that means nothing here, and the setting that is the cause."""
+
+    def check(self, rules: Rules, view: View) -> None:
+        """Raises if a new run can't have these settings."""
+        self.spaces(view)
+        if rules.has_league and not self.has_second_seat(view):
+            raise ArcadeError(f"Self-play needs a game for two, seen as pixels, and {self.id} is none.")
+
+    def remarks(self, view: View) -> list[str]:
+        """What its user should know as a run starts."""
+        return []
+
+    @abstractmethod
+    def spaces(self, view: View) -> Spaces: ...
+
+    def _chosen(self, view: View, actions: Sequence[int]) -> tuple[int, ...]:
+        if view.actions and (highest := max(view.actions)) >= len(actions):
+            raise ArcadeError(
+                f"{self.id} has the actions 0 to {len(actions) - 1}, so actions can't hold {highest}."
+            )
+        return tuple(actions[action] for action in view.actions or range(len(actions)))
+
+    @abstractmethod
+    def batch(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> Batch:
+        """Some of the side-by-side games. One with the same seed and index is the same in any process."""
+
+    @abstractmethod
+    def adapter(self, view: View, env: gymnasium.Env | None = None) -> Adapter:
+        """Between an agent and this game's raw observations. With `env`, fitted to that one."""
+
+    def action_filter(self, view: View) -> Callable[[np.ndarray], np.ndarray]:
+        """Has the last word on a playing agent's choices, one for each game."""
+        return np.asarray
+
+    @abstractmethod
+    def live(self, two_seats: bool = False, points: int = 0) -> LiveEnv: ...
+
+    def has_second_seat(self, view: View) -> bool:
+        return False
+
+    def takes_a_person(self, view: View) -> bool:
+        """Whether a person can play it: against a model that sees this much, or alone."""
+        return self.has_second_seat(view) if self.points_to_win else self.can_be_steered
+
+    def from_second_seat(self, frames: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def hides_score(self, view: View) -> bool:
+        """Whether an agent that sees this much can be taught by choices."""
+        return self.teachable is not None
+
+    def film(self, view: View, start: dict[str, Any], actions: np.ndarray) -> Film:
+        """Plays a clip again from its first state. Only a teachable game can."""
+        raise NotImplementedError
+
+    def transitions(self) -> Mapping[int, Mapping[int, list[tuple[float, int, float, bool]]]]:
+        """By state and action, all that can happen: its chance, the next state, the reward and the end."""
+        raise ArcadeError(f"Value iteration needs the world's transition table, and {self.id} has none.")

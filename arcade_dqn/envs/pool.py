@@ -4,54 +4,43 @@ Workers are started as this program's own hidden command rather than through mul
 would run a user's script again in each of them.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from typing import Any, Self
 
 import numpy as np
 import psutil
 
-from arcade_dqn.config.settings import Rules, View
-from arcade_dqn.envs.bananas.group import BananaGroup
-from arcade_dqn.envs.catalog import is_bananas
-from arcade_dqn.envs.game_group import GameGroup, Steps
-from arcade_dqn.errors import ArcadeError, explain
+from arcade_dqn.envs.batch import State, Steps
+from arcade_dqn.envs.game import Game
+from arcade_dqn.errors import ArcadeError, GameError, explain
+from arcade_dqn.machine import is_alive
 from arcade_dqn.paths import WORKER_COMMAND, own_command
+from arcade_dqn.settings.environment import Rules, View
 
-_LOST = "An emulator process ended unexpectedly. The machine may be out of memory."
-
-
-Group = GameGroup | BananaGroup
-
-
-def _make_group(rules: Rules, *recipe: Any) -> Group:
-    return (BananaGroup if is_bananas(rules.env) else GameGroup)(rules, *recipe)
-
-
-def _answer(group: Group, method: str, rows: list) -> Any:
-    """A request names one of the group's methods, and has a row for each of its games."""
-    return getattr(group, method)(rows)
+CLOSING_SECONDS, PATIENCE_SECONDS, STARTING_SECONDS = 2, 5, 60
+_LOST = "A game's process ended unexpectedly. The machine may be out of memory."
 
 
 class _OwnProcess:
-    def __init__(self, *recipe: Any) -> None:
-        self._group = _make_group(*recipe)
+    def __init__(self, game: Game, *recipe: Any) -> None:
+        self._batch = game.batch(*recipe)
 
-    def send(self, *request: Any) -> None:
-        self._request = request
+    def send(self, method: str, rows: list) -> None:
+        self._method, self._rows = method, rows
 
     def receive(self) -> Any:
-        return _answer(self._group, *self._request)
+        return getattr(self._batch, self._method)(self._rows)
 
-    def close(self) -> None:
-        pass
+    def close(self, patience: float = 0) -> None:
+        self._batch.close()
 
 
 class _Worker:
@@ -70,95 +59,122 @@ class _Worker:
         try:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
-        except BrokenPipeError:
-            raise ArcadeError(_LOST) from None
+        except OSError:  # a closed pipe is EPIPE, or EINVAL on Windows
+            raise GameError(_LOST) from None
 
     def receive(self) -> Any:
         try:
             answer = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
-            raise ArcadeError(_LOST) from None
+            raise GameError(_LOST) from None
         if isinstance(answer, ArcadeError):
             raise answer
         return answer
 
-    def close(self) -> None:
+    def close(self, patience: float) -> None:
+        with suppress(OSError, subprocess.TimeoutExpired):
+            self._process.stdin.close()
+            self._process.wait(patience)  # while it closes its games
         self._process.kill()
-        with suppress(BrokenPipeError), self._process:
+        with suppress(OSError), self._process:
             pass
 
 
-def serve(load_game: Callable[[str], object]) -> None:
-    """A worker's life. It ends with its pipe, so it never outlives even a killed trainer."""
+def serve() -> None:
+    """A worker's life. It ends with its pipe, or soon after its trainer if a game hangs."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_end_after, args=(os.getppid(), time.time()), daemon=True).start()
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a game prints stays out of the pipe
-    with suppress(EOFError, BrokenPipeError), answers:
+    with suppress(EOFError, OSError), answers:
         try:
-            rules, *recipe = pickle.load(requests)
-            load_game(rules.env)
-            group = _make_group(rules, *recipe)
-            while True:
-                pickle.dump(_answer(group, *pickle.load(requests)), answers)
-                answers.flush()
-        except (EOFError, BrokenPipeError):
+            with closing(_OwnProcess(*pickle.load(requests))) as games:
+                while True:
+                    games.send(*pickle.load(requests))
+                    pickle.dump(games.receive(), answers)
+                    answers.flush()
+        except EOFError:
             raise
         except Exception as error:
-            pickle.dump(ArcadeError(f"The game failed: {explain(error)}"), answers)
+            pickle.dump(GameError(explain(error)), answers)
 
 
-class GamePool:
+def _end_after(trainer: int, born_by: float) -> None:
+    while is_alive(trainer, born_by):
+        time.sleep(1)
+    time.sleep(CLOSING_SECONDS)
+    os._exit(1)
+
+
+class Pool:
     """`send` the actions, do other work, then `receive` what happened."""
 
-    def __init__(self, rules: Rules, view: View, seed: int, workers: int) -> None:
-        self.size = rules.games
-        count = min(max(workers, 1), self.size)
+    def __init__(
+        self, game: Game, rules: Rules, view: View, seed: int, workers: int, indices: Sequence[int] = ()
+    ) -> None:
+        indices = indices or range(rules.games)
+        self.size, count = len(indices), max(workers, 1)
+        self._asked_at: float | None = None  # stays set if the games never answer
+        self._patience: float | None = None
         # Dealt out like cards, so that each worker gets as many of the slower league games.
-        self._hands = [range(first, self.size, count) for first in range(count)]
-        self._order = np.argsort(np.concatenate(self._hands))
+        self._order = np.argsort([n for first in range(count) for n in range(first, self.size, count)])
         kind = _Worker if workers else _OwnProcess
-        self._groups = [kind(rules, view, seed, hand) for hand in self._hands]
+        self._batches = [kind(game, rules, view, seed, indices[first::count]) for first in range(count)]
 
-    def send(self, actions: np.ndarray, rival_actions: np.ndarray | None = None) -> None:
-        rivals = np.zeros_like(actions) if rival_actions is None else rival_actions
-        self._deal("step", np.stack([actions, rivals], axis=1).tolist())
+    def send(self, actions: np.ndarray, opponent_actions: np.ndarray | None = None) -> None:
+        others = np.zeros_like(actions) if opponent_actions is None else opponent_actions
+        self._deal("step", np.stack([actions, others], axis=1).tolist())
 
     def receive(self) -> Steps:
-        answers = [group.receive() for group in self._groups]
-        return Steps(*(np.concatenate(parts)[self._order] for parts in zip(*answers, strict=True)))
+        answers = self._answers()
+        if len(answers) == 1:
+            return answers[0]
+        columns = (parts for parts in zip(*answers, strict=True) if parts[0] is not None)
+        return Steps(*(np.concatenate(parts)[self._order] for parts in columns))
 
-    def first_frames(self) -> np.ndarray:
+    def reset(self) -> Steps:
         self.send(np.zeros(self.size, np.int64))
-        return self.receive().frames
+        return self.receive()
 
     def set_sticky(self, chance: float) -> None:
-        self._ask("set_sticky", [chance] * self.size)
+        self._deal("set_sticky", [chance] * self.size)
+        self._answers()
 
-    def fix_noops(self, counts: Sequence[int]) -> None:
-        self._ask("fix_noops", list(counts))
+    def state(self) -> list[State]:
+        if self._asked_at:  # the games failed in mid-step, so they will start afresh
+            return [{"game": None}] * self.size
+        self._deal("state", [None] * self.size)
+        rows = [row for answer in self._answers() for row in answer]
+        return [rows[position] for position in self._order]
 
-    def state(self) -> list[dict[str, Any]]:
-        return self._ask("state", [None] * self.size)
-
-    def restore(self, states: list[dict[str, Any]]) -> None:
-        self._ask("restore", states)
+    def restore(self, states: list[State]) -> None:
+        self._deal("restore", states)
+        self._answers()
 
     def _deal(self, method: str, rows: list) -> None:
-        for first, group in enumerate(self._groups):
-            group.send(method, rows[first :: len(self._groups)])
+        try:
+            for first, batch in enumerate(self._batches):
+                batch.send(method, rows[first :: len(self._batches)])
+        except GameError:
+            self._asked_at = time.monotonic()
+            raise
 
-    def _ask(self, method: str, rows: list) -> list:
-        self._deal(method, rows)
-        answers = [row for group in self._groups for row in group.receive()]
-        return [answers[position] for position in self._order]
+    def _answers(self) -> list:
+        self._asked_at = time.monotonic()
+        answers = [batch.receive() for batch in self._batches]
+        waited, self._asked_at = time.monotonic() - self._asked_at, None
+        self._patience = max(self._patience or PATIENCE_SECONDS, 3 * waited)
+        return answers
+
+    def is_hanging(self) -> bool:
+        """Whether the games are taking far longer to answer than they ever have."""
+        asked_at = self._asked_at
+        return asked_at is not None and time.monotonic() - asked_at > (self._patience or STARTING_SECONDS)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        for group in self._groups:
-            group.close()
+        for batch in self._batches:
+            batch.close(0 if self._asked_at else CLOSING_SECONDS)

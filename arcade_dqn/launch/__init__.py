@@ -1,1 +1,1 @@
-"""Starting a run: checking what was asked for, fitting it to the machine, and giving it a process."""
+"""Starting runs: checking what was asked for, putting the parts together, and giving each a process."""

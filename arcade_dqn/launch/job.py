@@ -1,35 +1,34 @@
 """A run that the window or a sweep started: `arcade-dqn train --headless` in a process of its own."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import tempfile
-import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
-import tomli_w
 
 from arcade_dqn import paths
-from arcade_dqn.config.machine import CORES_VARIABLE
-from arcade_dqn.config.settings import Settings
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.launch.request import in_use
+from arcade_dqn.runs.run_folder import RunFolder, config_text
+from arcade_dqn.settings.run import Settings
 
 
 class TrainingJob:
-    def __init__(self, settings: Settings, run: RunFolder, resumed: bool, cores: int = 0) -> None:
+    def __init__(
+        self, settings: Settings, run: RunFolder, resumed: bool, variables: Mapping[str, str] = {}
+    ) -> None:
         self.settings, self.run = settings, run
         self.error: str | None = None
         self.running = True
         self.stopping = False
         self._news: str | None = None
         with tempfile.NamedTemporaryFile("wb", prefix="arcade-dqn-", suffix=".toml", delete=False) as config:
-            tomli_w.dump(settings.model_dump(), config)
+            config.write(config_text(in_use(settings)).encode())
         self._config = Path(config.name)
         paths.log_dir().mkdir(parents=True, exist_ok=True)
-        self._log = paths.log_dir() / f"train-{run.name}.log"
+        self._log = paths.log_dir() / f"train-{run.name}-{os.getpid()}.log"
         flags = [f"--config={self._config}", f"--{'resume' if resumed else 'out'}={run.path.absolute()}"]
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
@@ -37,7 +36,7 @@ class TrainingJob:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=log,
-                env=os.environ | ({CORES_VARIABLE: str(cores)} if cores else {}),
+                env=os.environ | dict(variables),
                 process_group=None if psutil.WINDOWS else 0,  # it may outlive the window
             )
         with suppress(psutil.Error):  # the window gets the cores first
@@ -56,22 +55,20 @@ class TrainingJob:
         with suppress(OSError):
             self.run.stop_request.unlink(missing_ok=True)
             self.run.path.rmdir()  # only if the run never began
-        if code:
-            said = (
-                self._log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("arcade-dqn: ")
-            )
-            self.error = (
-                said if code > 0 else f"The trainer was killed (signal {-code}). Memory may have run out."
-            )
+        if code and code != 130:  # which is a Ctrl-C from outside
+            said = self._log.read_text(errors="replace").strip().rpartition("\n")[2]
+            killed = f"The trainer was killed (signal {-code}). Memory may have run out."
+            self.error = said.removeprefix("arcade-dqn: ") if code > 0 else killed
             self._news = f"Training failed. {self.error}"
         elif not self.stopping and (status := self.run.status()):
             self._news = f"{self.run.name} has {status.state} training."  # finished, or stopped from outside
 
-    def stop_and_wait(self) -> None:
-        self.stopping = True
-        while self.running:
-            self.poll()
-            time.sleep(0.05)
+    @property
+    def outcome(self) -> str:
+        """Empty if it finished."""
+        return self.error or (
+            "" if (status := self.run.status()) and status.state == "finished" else "stopped"
+        )
 
     def take_news(self) -> str | None:
         news, self._news = self._news, None

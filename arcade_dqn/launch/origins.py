@@ -1,16 +1,17 @@
 """What a new run takes from elsewhere: a model to start from, and another run's choices."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from arcade_dqn.config.resolve import Layer, as_layer
-from arcade_dqn.config.settings import Settings, View
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.store.library import find_model, find_run
-from arcade_dqn.store.model_file import read_card
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs.library import find_model, find_run
+from arcade_dqn.runs.model_file import read_card
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.environment import GameId
+from arcade_dqn.settings.resolve import Layer
+from arcade_dqn.settings.run import Settings
+from arcade_dqn.teaching.choices import Choices
 
 FINDERS: dict[str, Callable[[str], Path]] = {
     "start_from": find_model,
@@ -27,38 +28,41 @@ def with_full_paths(layer: Layer) -> Layer:
     }
 
 
-def without_paths(settings: Settings) -> dict[str, object]:
-    """For a model's card, which travels: the user's folders stay at home."""
-    return settings.model_dump() | {name: Path(getattr(settings, name)).name for name in FINDERS}
-
-
-def settings_of_choices(source: str) -> Layer:
+def settings_of_choices(source: str) -> dict[str, Any]:
     """Those of the run in which they were made, with no script to add any."""
-    run = RunFolder(Path(source))
-    if not run.choices.standing():
+    if not Choices(Path(source)).standing():
         raise ArcadeError(f"{source} holds no choices. Give a run that was taught.")
-    return as_layer(run.settings().model_dump(exclude={"seed", "device", "workers"}) | {"teacher": "person"})
+    values = RunFolder(Path(source)).settings().flat() | {"teacher": "person"}
+    return {name: value for name, value in values.items() if name not in ("seed", "device", "workers")}
 
 
-def settings_of_model(source: str, keep_value_range: bool) -> Layer:
+def settings_of_model(source: str, is_taught: bool) -> dict[str, Any]:
     card = read_card(Path(source))
-    network = card.network.model_dump(exclude=set() if keep_value_range else {"value_range"})
-    return as_layer({"env": card.env, "epsilon_start": KNOWING_EPSILON} | card.view.model_dump() | network)
+    if not card.network:
+        raise ArcadeError(f"{source} is a table. Only a network's run can start from a model.")
+    values = card.game.flat() | card.view.flat() | card.network.flat()
+    if card.bins:
+        values |= card.bins.flat("loss")
+        if (
+            is_taught
+        ):  # a learned reward has a range of its own. Another range only scales the model's values.
+            del values["value_range"]
+    else:
+        values["loss"] = "squared" if card.training.settings.get("loss") == "squared" else "huber"
+    return values | {"epsilon_start": KNOWING_EPSILON}
 
 
-def check_origins_fit(settings: Settings) -> None:
-    needed: dict[str, dict[str, object]] = {}
-    if settings.start_from:
-        layer = settings_of_model(settings.start_from, keep_value_range=False)
-        needed[settings.start_from] = {n: given.value for n, given in layer.items() if n != "epsilon_start"}
-    if settings.choices_from:
-        if settings.teacher == "game":
-            raise ArcadeError("With teacher = game the choices would not be used. Leave one of them out.")
-        taught = RunFolder(Path(settings.choices_from)).settings()
-        needed[settings.choices_from] = taught.model_dump(
-            include={"env", "clip_steps", *View.model_fields} - {"stack", "past_actions"}
-        )
-    for source, values in needed.items():
-        for name, value in values.items():
-            if getattr(settings, name) != value:
-                raise ArcadeError(f"{source} needs {name} = {value}, not {getattr(settings, name)}.")
+def check_origins_fit(settings: Settings, unused: dict[str, str]) -> None:
+    values, needed = settings.flat(), {}
+    if source := settings.start_from:
+        theirs = settings_of_model(source, is_taught=True)
+        free = {"epsilon_start", *GameId.model_fields, "loss"} - {"env"}
+        needed[source] = {"value_bins": None} | {name: theirs[name] for name in theirs.keys() - free}
+    if source := values.get("choices_from", ""):
+        taught = RunFolder(Path(source)).settings()
+        fixed = {"env", "clip_steps", *taught.view.flat()} - {"stack", "past_actions"}
+        needed[source] = {name: value for name, value in taught.flat().items() if name in fixed}
+    for source, theirs in needed.items():
+        for name in sorted(theirs):
+            if values.get(name) != theirs[name] and (name not in unused or name == "value_bins"):
+                raise ArcadeError(f"{source} needs {name} = {theirs[name] or 0}, not {values.get(name, 0)}.")

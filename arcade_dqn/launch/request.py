@@ -1,44 +1,26 @@
 """What was asked for: which settings, in which folder, new or resumed. All is checked before any work."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arcade_dqn.config import schedules
-from arcade_dqn.config.machine import usable_cores
-from arcade_dqn.config.presets import preset_values
-from arcade_dqn.config.resolve import Layer, as_layer, checked, resolve
-from arcade_dqn.config.settings import BUDGETS, Settings
-from arcade_dqn.envs import BANANAS
-from arcade_dqn.envs.catalog import (
-    PONG,
-    gives_pictures,
-    has_numbered_states,
-    is_bananas,
-    rom_of,
-    spaces_of,
-)
-from arcade_dqn.envs.emulator import cartridge
+from arcade_dqn.envs.game import Game
+from arcade_dqn.envs.registry import DEFAULT, TEACHABLE, find_game, game_of
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.launch import origins
-from arcade_dqn.launch.cores import suitable_games
-from arcade_dqn.store.added_games import find_game, installed
-from arcade_dqn.store.library import Source, find_run
-from arcade_dqn.store.run_folder import RunFolder, read_config
+from arcade_dqn.runs.library import Source, find_run
+from arcade_dqn.runs.run_folder import RunFolder, read_config
+from arcade_dqn.settings.environment import GameId
+from arcade_dqn.settings.learning import PlanningSettings, TableSettings
+from arcade_dqn.settings.resolve import Given, Layer, as_layer, preset_layer, resolve
+from arcade_dqn.settings.run import BUDGETS, Hardware, Settings, Teacher, without_folders
+from arcade_dqn.settings.unused import check_all_obeyed, unused_settings
+from arcade_dqn.training.clock import Clock
 
 # All that a resumed run may change. The rest would make it another experiment on the same curve.
-MAY_CHANGE = (
-    *BUDGETS,
-    "device",
-    "precision",
-    "workers",
-    "checkpoint_seconds",
-    "tensorboard",
-    "average_share",
-)
-SCORE_ROWS = 22  # at the top of Pong's screen
+MAY_CHANGE = (*BUDGETS, *Hardware.model_fields, "checkpoint_seconds", "tensorboard", "average_share")
+TABLES = (*TableSettings.kinds(), *PlanningSettings.kinds())
 
 
 class Request(NamedTuple):
@@ -47,11 +29,30 @@ class Request(NamedTuple):
     resumed: bool
 
     def is_spent(self) -> bool:
-        """Whether this resumes a finished run without giving it more budget."""
-        status = self.run.status() if self.run and self.resumed else None
-        if not status or status.state != "finished":
+        """Whether this resumes a run that has used this much budget, and has nothing left to finish."""
+        if not (self.run and self.resumed):
             return False
-        return schedules.progress(self.settings, status.step, status.episodes, status.seconds) >= 1
+        status, state, budget = self.run.status(), self.run.checkpoints.glance(), self.settings.budget
+        is_its_own = budget == self.run.settings().budget
+        if is_its_own and not (status and status.state == "finished"):
+            return False
+        if is_its_own and state and budget == resolve(as_layer(state["settings"])).budget:
+            return True
+        used = [(status.step, status.episodes, status.seconds)] if status else []
+        used += [(state["loop"]["step"], state["scoreboard"]["episodes"], state["seconds"])] if state else []
+        return any(
+            Clock(budget, self.settings.keeping.finalists > 1, 0).progress(*each) >= 1 for each in used
+        )
+
+
+def unused(settings: Settings) -> dict[str, str]:
+    return unused_settings(settings) | game_of(settings.game).unused_settings(settings.view)
+
+
+def in_use(settings: Settings) -> dict[str, Any]:
+    """As a settings file lists them."""
+    idle = unused(settings)
+    return {name: value for name, value in settings.flat().items() if name not in idle}
 
 
 def make_request(
@@ -60,14 +61,9 @@ def make_request(
     out: Source | None = None,
     resume: Source | None = None,
 ) -> Request:
-    layers = [read_config(Path(config).expanduser()) if config else {}, as_layer(values)]
-    for layer in layers:
-        if "env" in layer:
-            try:
-                env = find_game(str(layer["env"].value), may_import=layer is layers[-1])  # never a file
-                layer["env"] = layer["env"]._replace(value=env)
-            except ArcadeError as error:
-                raise ArcadeError(f"{layer['env'].place}{error}") from None
+    from_file = read_config(Path(config).expanduser(), obeys_edits=True) if config else {}
+    # Importing runs code, so a file can't name a module.
+    layers = [_with_its_game(from_file, may_import=False), _with_its_game(as_layer(values), may_import=True)]
     run = None if out is None else RunFolder(Path(out).expanduser())
     if resume is not None:
         resumed = find_run(resume)
@@ -76,94 +72,108 @@ def make_request(
         return Request(_resumed_settings(resumed, layers), resumed, True)
     if run:
         run.check_is_free()
-    return Request(_new_settings(layers), run, False)
+    return Request(_new_settings([origins.with_full_paths(layer) for layer in layers]), run, False)
 
 
-def _usual_preset(layers: list[Layer]) -> str:
-    env, is_taught = _given(layers, "env") or PONG, _chosen(layers, "teacher") not in ("", "game")
-    if is_taught and env in (PONG, BANANAS):
-        return "teach-pong" if env == PONG else "teach-banana"
-    if rom_of(env):
-        if _chosen(layers, "observation") == "ram":
-            return "atari-ram"
-        return "pong" if env == PONG else "atari"
-    if is_bananas(env):
-        return "banana-pixels" if gives_pictures(env) else "banana-fast"
-    if gives_pictures(env):
-        return "picture"
-    return "frozenlake-q" if has_numbered_states(env) else "vector"
+def _with_its_game(layer: Layer, may_import: bool) -> Layer:
+    if "env" not in layer:
+        return layer
+    name, place = layer["env"]
+    try:
+        meant = find_game(str(name), may_import, _value([layer], "env_source") or "")
+    except ArcadeError as error:
+        raise ArcadeError(f"{place}{error}") from None
+    implied = {name: Given(value, place) for name, value in ({"env_source": ""} | meant).items()}
+    return implied | layer | {"env": implied["env"]}
 
 
-def _new_settings(layers: list[Layer]) -> Settings:
-    layers = [origins.with_full_paths(layer) for layer in layers]
-    if source := _given(layers, "choices_from"):
-        layers = [origins.settings_of_choices(source), *layers]
-    if model := _given(layers, "start_from"):
-        # A learned reward has a range of its own. Another range only scales the model's values.
-        is_taught = resolve(*layers).teacher != "game"
-        layers = [origins.settings_of_model(model, keep_value_range=not is_taught), *layers]
-    rom = rom_of(installed(_given(layers, "env") or PONG))
-    if rom != rom_of(PONG):  # screens differ in background and in height
-        height = {"crop_bottom": cartridge(rom).screen_rows} if rom else {}
-        layers = [as_layer({"input_offset": 0} | height), *layers]
-    settings = resolve(*layers, default_preset=_usual_preset(layers))
-    origins.check_origins_fit(settings)
-    _check_fits_the_game(settings)
-    if _given(layers, "games"):
-        return settings
-    return checked(as_layer(settings.model_dump() | {"games": suitable_games(settings, usable_cores())}))
-
-
-def _given(layers: list[Layer], name: str) -> Any:
+def _value(layers: list[Layer], name: str) -> Any:
     return next((layer[name].value for layer in reversed(layers) if name in layer), None)
 
 
-def _chosen(layers: list[Layer], name: str) -> str:
-    return str(_given(layers, name) or "").strip().lower()
+def _new_settings(layers: list[Layer]) -> Settings:
+    chosen = {name: str(given.value).strip().lower() for layer in layers for name, given in layer.items()}
+    taken = origins.settings_of_choices(source) if (source := _value(layers, "choices_from")) else {}
+    is_taught = chosen.get("teacher", taken.get("teacher", "game")) != "game"
+    named = next((layer["preset"] for layer in (*layers[::-1], as_layer(taken)) if "preset" in layer), None)
+    preset = preset_layer(named) if named else {}
+    if model := _value(layers, "start_from"):
+        taken |= origins.settings_of_model(model, is_taught or "teacher" in preset)
 
+    game = _game_of([as_layer({"env": DEFAULT.id.env}), preset, as_layer(taken), *layers])
+    usual = game.teachable.preset if is_taught and game.teachable else game.preset(chosen)
+    preset = preset or preset_layer(Given(usual))
+    fitted = game.fitted_settings({name: given.value for name, given in preset.items()})
+    base = preset | as_layer(fitted) | as_layer(taken) | as_layer(game.id.flat())
 
-def _check_fits_the_game(settings: Settings) -> None:
-    if settings.learner != "dqn" and not has_numbered_states(settings.env):
-        raise ArcadeError(
-            f"{settings.learner} keeps a table, which needs numbered states. {settings.env} has none."
-        )
-    if settings.learner != "dqn" and settings.device == "cuda":
+    _check_learner(game, chosen.get("learner"), preset)
+    settings = resolve(base, *layers)
+    game.check(settings.rules, settings.view)
+    _check_teacher(settings, game)
+    check_all_obeyed(settings, idle := unused(settings), base, *layers)
+    origins.check_origins_fit(settings, idle)
+    if settings.learner.kind != "dqn" and settings.hardware.device == "cuda":
         raise ArcadeError("A table learns on the CPU. Leave out --device.")
-    if settings.env != PONG and preset_values(settings.preset).get("crop_top"):
+    return settings
+
+
+def _game_of(layers: list[Layer]) -> Game:
+    names = GameId.model_fields
+    given = {name: layer[name] for layer in layers for name in names if name in layer}
+    return game_of(resolve(as_layer({"steps": 1}), given).game)
+
+
+def _check_learner(game: Game, learner: str | None, preset: Layer) -> None:
+    name, own = preset["preset"].value, _value([preset], "learner") or "dqn"
+    if (learner or own) in TABLES and not game.has_numbered_states:
+        raise ArcadeError(f"{learner or own} keeps a table, which needs numbered states. {game.id} has none.")
+    if learner in ("dqn", *TABLES) and (learner == "dqn") != (own == "dqn"):
         raise ArcadeError(
-            f"The preset {settings.preset} is cut to fit Pong. Leave it out to train {settings.env}."
+            f"The preset {name} is for {own}, not {learner}. In its place, give --env {game.id.env}."
         )
-    has_league = settings.league_scripted or settings.league_snapshots
-    if has_league and (settings.env != PONG or settings.observation != "pixels"):
-        raise ArcadeError("Self-play needs Pong, seen as pixels.")
-    spaces_of(settings.env, settings)
-    if settings.teacher == "game":
+
+
+def _check_teacher(settings: Settings, game: Game) -> None:
+    if not isinstance(settings.teacher, Teacher):
         return
-    hides_score = (
-        settings.env == PONG and settings.observation == "pixels" and settings.crop_top >= SCORE_ROWS
-    )
-    if has_league or not (hides_score or is_bananas(settings.env)):
+    if settings.rules.has_league or not game.hides_score(settings.view):
+        presets = " or ".join(each.teachable.preset for each in TEACHABLE if each.teachable)
         raise ArcadeError(
-            "Teaching needs the bananas, or Pong against the console with the score cut out of the picture. "
-            "Start from the preset teach-banana or teach-pong."
+            f"Teaching needs {' or '.join(each.title for each in TEACHABLE)}, with no league, and the "
+            f"score cut out of the picture. Start from the preset {presets}."
         )
-    if settings.clip_steps >= settings.max_episode_steps // 2:
+    if settings.teacher.clip_steps >= settings.rules.max_episode_steps // 2:
         raise ArcadeError(
             "clip_steps should be under half of max_episode_steps, so that clips fit in a game."
         )
 
 
 def _resumed_settings(run: RunFolder, layers: list[Layer]) -> Settings:
-    settings = checked(read_config(run.config), *layers)
-    check_same_experiment(run, run.settings(), settings)
-    installed(settings.env)
+    """The checkpoint knows what the run is. Its config.toml may have been edited, or cut short by a sync."""
+    state = run.checkpoints.glance()
+    base = as_layer(state["settings"] if state else run.settings().flat())
+    before, now = resolve(base), dict(base)
+    has_config = run.config.is_file() and run.config.stat().st_size
+    for layer in (read_config(run.config) if has_config else {}, *layers):
+        with suppress(ArcadeError):  # a run that has begun needs its origins no more
+            layer = origins.with_full_paths(layer)
+        now |= as_layer(dict.fromkeys(BUDGETS, 0) if layer.keys() & BUDGETS else {}) | layer
+    settings = resolve(now)
+    check_same_experiment(run, before, settings)
+    check_all_obeyed(settings, unused(settings), base, *layers)
     return settings
 
 
 def check_same_experiment(run: RunFolder, before: Settings, now: Settings) -> None:
-    for name in Settings.model_fields:
-        if name not in MAY_CHANGE and getattr(now, name) != getattr(before, name):
+    if game_of(before.game).module != game_of(now.game).module:
+        raise ArcadeError(
+            f"{run.path} plays another module's {before.game.env}, and a resumed run keeps that."
+        )
+    # Where a run's game and its origins lie differs from machine to machine.
+    was, asked = without_folders(in_use(before)), without_folders(in_use(now))
+    for name in was | asked:
+        if name not in (*MAY_CHANGE, "env_source") and was.get(name) != asked.get(name):
             raise ArcadeError(
-                f"{run.path} was started with {name} = {getattr(before, name)}, and a resumed run "
+                f"{run.path} was started with {name} = {was.get(name)}, and a resumed run "
                 f"keeps that. Only {', '.join(MAY_CHANGE)} can change."
             )

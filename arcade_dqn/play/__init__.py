@@ -1,1 +1,1 @@
-"""Trained agents at play: seats, matches, evaluation and video."""
+"""Trained agents at play: matches, evaluation and video."""

@@ -1,79 +1,72 @@
 """Greedy games, played side by side on all cores."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, pstdev
 
 import numpy as np
 
-from arcade_dqn.config.machine import usable_cores
-from arcade_dqn.config.settings import Rules
-from arcade_dqn.envs.catalog import rom_of
-from arcade_dqn.envs.game_group import REST
+from arcade_dqn.agents.agent import load_policy, playable
+from arcade_dqn.envs.batch import REST
 from arcade_dqn.envs.history import History
-from arcade_dqn.envs.pool import GamePool
-from arcade_dqn.envs.serving import Server
+from arcade_dqn.envs.pool import Pool
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.play.agent import playable_card
-from arcade_dqn.store.library import Source, find_model
+from arcade_dqn.machine import one_numpy_thread, usable_cores
+from arcade_dqn.runs.library import Source, find_model
+from arcade_dqn.settings.environment import Rules
 
 MOST_GAMES_AT_ONCE = 32
 MOST_EPISODES = 1_000_000
 
 
-class Trial:
-    """Models of one design play `episodes` games in all, each model in its own share of the slots.
+class EvaluationGames:
+    """Models of one design each play the same episodes. Rows are models, and columns episodes.
 
     Each slot has a fixed quota. Taking the first games to finish would favour short ones.
     """
 
     def __init__(
-        self, models: Sequence[Path], rules: Rules, seed: int, episodes: int, noops: Sequence[int] = ()
+        self,
+        models: Sequence[Path],
+        episodes: int,
+        sticky: float,
+        seed: int,
+        slots: int,
+        limit: int | None = None,
     ) -> None:
-        """`noops` gives each Atari slot its idle frames, in place of a random number."""
-        self._models, self._rules, self._seed, self._noops = models, rules, seed, noops
-        self.playing = list(range(len(models)))  # a model that is taken out of this stops where it is
-        self.scores = np.zeros(episodes)
-        self.won, self.lost = np.zeros(rules.games), np.zeros(rules.games)
-        self.finished = 0
+        self._models, (card, self._game), self._slots = models, playable(models[0]), min(slots, episodes)
+        self.limit = limit or card.training.settings.get("max_episode_steps") or Rules().max_episode_steps
+        self.scores, self.lengths = np.zeros((len(models), episodes)), np.zeros((len(models), episodes), int)
+        self.finished, self.ended_by_rules = np.zeros((2, len(models), episodes), bool)
+        indices, cores = [*range(self._slots)] * len(models), usable_cores()
+        workers = min(cores, len(indices) // 2) if cores > 1 and self._game.is_slow else 0
+        rules, self._view = Rules(games=self._slots, sticky=sticky, max_episode_steps=self.limit), card.view
+        self.pool = Pool(self._game, rules, card.view, seed, workers, indices)
 
-    def play(self) -> Generator[None]:
-        """Yields after each step."""
-        card, slots = playable_card(self._models[0]), self._rules.games
-        view, server = card.view, Server(card.env, card.actions)
-        cores = usable_cores()
-        workers = min(cores, slots // 2) if cores > 1 and rom_of(self._rules.env) else 0
-        with GamePool(self._rules, view, self._seed, workers) as pool:
-            # Imported here, so that torch loads while the workers start their emulators.
-            from arcade_dqn.deep.hardware import computing_with
-            from arcade_dqn.deep.policy import load_policy
-
-            policies = [load_policy(model)[0] for model in self._models]
-            shares = np.array_split(np.arange(slots), len(policies))
-            if self._noops:
-                pool.fix_noops(self._noops)
-            history = History(view, pool.first_frames())
-            episode = np.arange(slots)  # the one that each slot is playing
-            with computing_with(threads=1):
-                while (playing := episode < len(self.scores)).any():
-                    actions = np.full(slots, REST)
-                    for model in self.playing:
-                        own = shares[model]
-                        actions[own] = policies[model].best_actions(history.frames[own], history.actions[own])
-                    playing &= actions != REST
-                    actions = server(actions.clip(0))
-                    pool.send(np.where(playing, actions, REST))
-                    steps = pool.receive()
-                    history.push(actions, steps.frames, steps.restarted)
-                    self.scores[episode[playing]] += steps.rewards[playing]
-                    self.won += steps.rewards > 0
-                    self.lost += steps.rewards < 0
-                    episode += steps.over * slots
-                    self.finished += int(steps.over.sum())
-                    yield
+    def play(self) -> Iterator[None]:
+        """Yields after each step. Play it `with` the pool."""
+        policies = [load_policy(model) for model in self._models]  # while the workers start their emulators
+        first, action_filter = self.pool.reset(), self._game.action_filter(self._view)
+        history = History.begin(self._view, first.frames, first.masks)
+        model, episode = np.divmod(np.arange(self.pool.size), self._slots)  # for each slot
+        while (playing := episode < self.scores.shape[1]).any():
+            shares = zip(
+                *(np.split(each, len(policies)) for each in (history.frames, history.actions)), strict=True
+            )
+            q = [policy.q_values(History(*share)) for policy, share in zip(policies, shares, strict=True)]
+            actions = action_filter(history.best(np.concatenate(q)))
+            self.pool.send(np.where(playing, actions, REST))
+            with one_numpy_thread():
+                steps = self.pool.receive()
+            history.push(actions, steps.frames, steps.restarted, steps.masks)
+            cells = model[playing], episode[playing]
+            self.scores[cells] += steps.rewards[playing]
+            self.lengths[cells] += ~steps.restarted[playing]
+            self.finished[cells], self.ended_by_rules[cells] = steps.over[playing], steps.terminal[playing]
+            episode += steps.over * self._slots
+            self.just_finished = int(steps.over.sum())
+            yield
 
 
 @dataclass(frozen=True)
@@ -85,31 +78,45 @@ class Evaluation:
     scores: list[float]
     mean: float
     std: float
+    max_episode_steps: int
+    cut_off: int  # games that were stopped at that many steps, and count as they stood
+    timed_out: int  # games that met the environment's own time limit
 
 
 def evaluate(
-    model: Source = "pong",
+    model: Source | None = None,
     episodes: int = 20,
-    sticky: float = 0.0,
+    sticky: float | None = None,
     seed: int = 0,
     on_progress: Callable[[int], None] | None = None,
+    max_episode_steps: int | None = None,
 ) -> Evaluation:
-    """Play whole greedy games, as `arcade-dqn eval` does. An Atari game starts after 1 to 30 no-ops."""
+    """Play whole greedy games, as `arcade-dqn eval` does. On Atari, actions are sticky unless sticky=0."""
     if not 1 <= episodes <= MOST_EPISODES:
         raise ArcadeError(f"episodes can't be {episodes}: it should be from 1 to {MOST_EPISODES:,}.")
-    if not 0 <= sticky <= 1:
+    if sticky is not None and not 0 <= sticky <= 1:
         raise ArcadeError(f"sticky can't be {sticky}: it is a chance, from 0 to 1.")
     if seed < 0:
         raise ArcadeError(f"seed can't be {seed}: it should be 0 or more.")
+    if max_episode_steps is not None and not 1 <= max_episode_steps <= 10**9:
+        raise ArcadeError(
+            f"max_episode_steps can't be {max_episode_steps}: it should be from 1 to a billion."
+        )
     path = find_model(model)
-    env = playable_card(path).env
-    if sticky and not rom_of(env):
-        raise ArcadeError(f"Sticky actions are for Atari games, and this model plays {env}.")
-    rules = Rules(env=env, games=min(episodes, MOST_GAMES_AT_ONCE), sticky=sticky)
-    trial = Trial([path], rules, seed + 2**33, episodes)  # never the games of a training seed
-    reported = 0
-    for _ in trial.play():
-        if on_progress and trial.finished > reported:
-            on_progress(reported := trial.finished)
-    scores = trial.scores.tolist()
-    return Evaluation(str(path), env, sticky, seed, scores, fmean(scores), pstdev(scores))
+    game = playable(path)[1]
+    if sticky and not game.evaluation_sticky:
+        raise ArcadeError(f"Sticky actions are for Atari games, and this model plays {game.id}.")
+    sticky = game.evaluation_sticky if sticky is None else sticky
+    # Never the games of a training seed, or those that chose a run's best model.
+    games, done = (
+        EvaluationGames([path], episodes, sticky, seed + 2**33, MOST_GAMES_AT_ONCE, max_episode_steps),
+        0,
+    )
+    with games.pool:
+        for _ in games.play():
+            if on_progress and games.just_finished:
+                on_progress(done := done + games.just_finished)
+    scores, unended = games.scores[0].tolist(), ~games.ended_by_rules
+    cut_off = int((unended & (games.lengths >= games.limit)).sum())
+    summary = fmean(scores), pstdev(scores), games.limit, cut_off, int(unended.sum()) - cut_off
+    return Evaluation(str(path), str(game.id), sticky, seed, scores, *summary)

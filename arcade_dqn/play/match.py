@@ -1,92 +1,164 @@
-"""A match of Pong. Watching, taking over and playing are all this, with different things in the seats."""
+"""A game that is played frame by frame for people to see, and that can run backwards.
 
-from __future__ import annotations
+Watching, taking over and playing are all this, with different things in the seats.
+"""
 
+from collections import deque
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from arcade_dqn.envs.catalog import PONG
-from arcade_dqn.envs.pong import POINTS_TO_WIN, PUSH_OF_ACTION, Move, Pong, Push, Side
+from arcade_dqn.agents.agent import Agent
+from arcade_dqn.agents.protocols import Policy
+from arcade_dqn.envs.game import Game
+from arcade_dqn.envs.history import History
+from arcade_dqn.envs.live import FRAMES_A_SECOND, Controls, Decision, Level, Side
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.play.controls import Controls
-from arcade_dqn.play.seat import Seat
-from arcade_dqn.play.show import Moment, Show
-from arcade_dqn.store.model_file import ModelCard
+from arcade_dqn.runs.model_file import ModelCard
 
-# Two greedy networks would play the same rally for ever, so between them actions are sticky.
-STICKY_BETWEEN_AGENTS = 0.25
+REWIND_FRAMES = 10 * FRAMES_A_SECOND
+ESTIMATES_KEPT = 600
 
 
-def can_play_a_match(card: ModelCard) -> bool:
-    return card.env == PONG and card.view.observation == "pixels"
+@dataclass
+class Seat:
+    """For an agent, a person, or both in turns. While a person plays, the agent goes on watching."""
+
+    name: str
+    agent: Agent | None = None
+    person_plays: bool = False
+    level: Level | None = None
+
+    def __post_init__(self) -> None:
+        if self.agent:
+            self.agent = self.agent.clone()  # one agent may be given two seats
+            self.agent.reset()
 
 
-def check_can_play_a_match(card: ModelCard) -> None:
-    if not can_play_a_match(card):
+class Moment(NamedTuple):
+    """What is seen of one frame."""
+
+    screen: np.ndarray
+    left: float = 0  # the scores; a game for one has only the right
+    right: float = 0
+    over: bool = False
+    estimates: tuple[float, ...] = ()  # the featured agent's best Q on each frame of this rally
+
+
+def check_can_share(game: Game, card: ModelCard, other: Game | None = None) -> None:
+    """Raises unless this model can take a seat in a game for two."""
+    if not game.has_second_seat(card.view):
         raise ArcadeError(
-            f"A match needs a model that plays Pong from pixels. Use `watch` for this {card.env} model."
+            f"A match needs a game for two, seen as pixels. Use `watch` for this {game.id} model."
         )
+    if other and other.id.env != game.id.env:
+        raise ArcadeError(f"One model plays {game.id}, and the other {other.id}.")
 
 
-class Match(Show):
-    """With no left seat, the console plays there."""
-
-    how_to_steer = "↑ ↓, W S, mouse or gamepad"
+class Match:
+    """With no left seat, the console plays there, if the game has one."""
 
     def __init__(
-        self, right: Seat, left: Seat | None = None, points: int = POINTS_TO_WIN, seed: int | None = None
+        self, game: Game, right: Seat, left: Seat | None = None, points: int = 0, seed: int | None = None
     ) -> None:
-        seats: dict[Side, Seat] = {"left": left, "right": right} if left else {"right": right}
-        for seat in seats.values():
+        self.seats: dict[Side, Seat] = {"left": left, "right": right} if left else {"right": right}
+        for seat in self.seats.values():
             if left and seat.agent:
-                check_can_play_a_match(seat.agent.card)
-        self.points = points
-        self.action_names = ["stay", "fire", "up", "down", "up+fire", "down+fire"]
-        self.pong = Pong(sound=True)
-        self._sticky = (
-            STICKY_BETWEEN_AGENTS if left and not (left.person_plays or right.person_plays) else 0.0
+                check_can_share(seat.agent.game, seat.agent.card, game)
+        self.game, self.env = game, game.live(left is not None, points)
+        self.can_rewind, self._frames_owed, self.rng = self.env.can_rewind, 0.0, np.random.default_rng(seed)
+        self.restart()
+
+    @classmethod
+    def solo(
+        cls, agent: Agent, name: str = "", seed: int | None = None, person_plays: bool = False
+    ) -> "Match":
+        """The agent at the game that it was trained on."""
+        return cls(agent.game, Seat(name, agent, person_plays), seed=seed)
+
+    def restart(self) -> None:
+        for seat in self.seats.values():
+            if seat.agent:
+                seat.agent.reset()
+        self.env.reset(self.rng)
+        self.now = Moment(self._screen())
+        self.was_rewound = self._rally_ended = False
+        self._past: deque[tuple[Moment, Any, dict[Side, Agent | None]]] = deque(maxlen=REWIND_FRAMES)
+
+    def _screen(self) -> np.ndarray:
+        if not (agent := self.seats["right"].agent):
+            return self.env.render(None)
+        return self.env.render(_Values(agent.policy, agent.card, len(self.env.action_names)))
+
+    @property
+    def featured(self) -> Seat | None:
+        """The seat whose agent's mind is shown: the right one, unless only the left agent is playing."""
+        minded = [seat for _, seat in sorted(self.seats.items(), reverse=True) if seat.agent]
+        return min(minded, key=lambda seat: seat.person_plays, default=None)
+
+    def frames_due(self, speed: float = 1) -> int:
+        """How many frames to play in this sixtieth of a second."""
+        frames, self._frames_owed = divmod(
+            self._frames_owed + speed * self.env.frames_a_second / FRAMES_A_SECOND, 1
         )
-        super().__init__(seats, seed)
+        return int(frames)
 
-    def _begin(self) -> np.ndarray:
-        self.pong.reset(two_players="left" in self.seats)
-        self._held = dict.fromkeys(self.seats, Push.NONE)
-        for _ in range(self._rng.integers(2, 31)):
-            self.pong.advance(Push.NONE, Push.NONE)
-        return self.pong.ale.getScreenRGB()
+    def advance(self, controls: Mapping[Side, Controls]) -> None:
+        held = {
+            side: controls.get(side, Controls()) for side, seat in self.seats.items() if seat.person_plays
+        }
+        if self.now.over or any(map(self.env.waits_for, held.values())):
+            return
+        agents = {side: seat.agent for side, seat in self.seats.items() if seat.agent}
+        if self.can_rewind:
+            self._past.append(
+                (self.now, self.env.save(), {side: agent.clone() for side, agent in agents.items()})
+            )
+        moves: dict[Side, Decision | Controls] = {}
+        for side, agent in agents.items():
+            observation = self.env.observe(side, ram=agent.card.view.observation == "ram")
+            moves[side] = Decision(agent.act_unchecked(observation, self.env.info), self.seats[side].level)
+        tick = self.env.step(moves | held)
+        for side in agents.keys() & tick.overruled.keys():
+            agents[side].overruled(tick.overruled[side])
 
-    def _play(self, controls: Mapping[Side, Controls]) -> Moment:
-        moves = {side: self._move(side, controls.get(side, Controls())) for side in self.seats}
-        point = self.pong.advance(moves.get("left", Push.NONE), moves["right"])
-        left, right = self.now.left + (point < 0), self.now.right + (point > 0)
-        return Moment(self.pong.ale.getScreenRGB(), left, right, over=max(left, right) >= self.points)
+        estimates = () if self._rally_ended else self.now.estimates[1 - ESTIMATES_KEPT :]
+        if self.featured and (minded := self.featured.agent):
+            estimates = (*estimates, float(minded.q_values[minded.choice]))
+        self._rally_ended = bool(self.env.points) and any(tick.rewards.values())
+        left, right = self.now.left + tick.rewards.get("left", 0), self.now.right + tick.rewards["right"]
+        self.now = Moment(self._screen(), left, right, tick.over, estimates)
 
-    def _move(self, side: Side, controls: Controls) -> Move:
-        seat = self.seats[side]
-        if seat.agent:
-            # The left seat sees the court in a mirror, so that one network can play either side.
-            screen = self.now.screen[:, ::-1] if side == "left" else self.now.screen
-            action = seat.agent.act(screen if seat.agent.sees_screen else self.pong.ale.getRAM())
-            if not seat.person_plays and seat.is_alert(self.pong.ball_distance(side), self._rng):
-                if self._rng.random() >= self._sticky:
-                    self._held[side] = PUSH_OF_ACTION[action]
-                return self._held[side]
-            # No key is held, and a person's paddle doesn't coast, so the agent must not expect it to.
-            seat.agent.overruled(PUSH_OF_ACTION.index(Push.NONE))
-        if seat.person_plays:
-            return seat.hand.move(controls, getattr(self.pong.court, side).position)
-        return Push.NONE
+    def rewind(self) -> bool:
+        """Go back one frame, if there is one left. Who holds the controls stays as it is now."""
+        if not self._past:
+            return False
+        self.now, saved, agents = self._past.pop()
+        self.env.restore(saved)
+        for side, agent in agents.items():
+            self.seats[side].agent = agent
+        self.was_rewound, self._rally_ended = True, False
+        return True
 
-    def sound(self) -> np.ndarray:
-        return self.pong.ale.getAudio()
+    @property
+    def rewind_left(self) -> float:
+        return len(self._past) / REWIND_FRAMES
 
-    def _ends_rally(self, before: Moment, after: Moment) -> bool:
-        return (before.left, before.right) != (after.left, after.right)
+    def close(self) -> None:
+        self.env.close()
 
-    def _save(self) -> Any:
-        return self.pong.save()
 
-    def _restore(self, saved: Any) -> None:
-        self.pong.restore(saved)
+@dataclass
+class _Values:
+    """Equal for one model, so that a drawing of its values can be kept."""
+
+    policy: Policy
+    card: ModelCard
+    action_count: int
+
+    def __call__(self, frames: np.ndarray) -> np.ndarray:
+        q = np.full((len(frames), self.action_count), np.nan)
+        q[:, self.card.actions] = self.policy.q_values(History.begin(self.card.view, frames))
+        return q

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arcade_dqn.play.show import Show
+from arcade_dqn.play.match import Match
 
 SHADES = 12  # few enough for a GIF's palette
 _STEPS = np.linspace(0, 1, SHADES)
@@ -18,14 +18,14 @@ class SaliencyOverlay:
         self._decision: object = None
         self._offsets: np.ndarray | None = None
 
-    def __call__(self, show: Show) -> np.ndarray:
-        seat = show.featured
+    def __call__(self, match: Match) -> np.ndarray:
+        seat = match.featured
         if not (seat and seat.agent):
-            return show.now.screen
+            return match.now.screen
         if seat.agent.q_values is not self._decision:  # a new map only when the agent has thought again
             self._decision, heat = seat.agent.q_values, seat.agent.saliency()
-            if heat is not None and seat is show.seats.get("left"):
+            if heat is not None and seat is match.seats.get("left"):
                 heat = heat[:, ::-1]
             shades = None if heat is None else (heat * (SHADES - 1) + 0.5).astype(np.int32)
             self._offsets = None if shades is None else (shades[:, :, None] * 3 + np.arange(3)) * 256
-        return show.now.screen if self._offsets is None else _BLEND.take(self._offsets + show.now.screen)
+        return match.now.screen if self._offsets is None else _BLEND.take(self._offsets + match.now.screen)

@@ -1,7 +1,5 @@
 """Clips, encoded frame by frame straight to disk."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -9,36 +7,35 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import av
+import cv2
 import numpy as np
+from PIL import Image
 
-from arcade_dqn.envs.emulator import SOUND_RATE
+from arcade_dqn.envs.live import SOUND_RATE
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.store.files import atomic_file
+from arcade_dqn.files import atomic_file
 
 MP4_WIDTH, GIF_WIDTH = 640, 480
+WORST_COLOUR_ERROR = 12
 FASTEST_GIF = 30  # frames a second; browsers slow down GIFs that ask for much more
 
 
-class Clip(Protocol):
+class Video(Protocol):
     def add(self, screen: np.ndarray, sound: np.ndarray | None) -> None: ...
 
 
-def check_clip_name(path: Path) -> None:
+def check_video_name(path: Path) -> None:
     if path.suffix.lower() not in (".mp4", ".gif"):
         raise ArcadeError(f"Can't write a clip as '{path.name}'. End its name in .mp4 or .gif.")
 
 
 @contextmanager
-def open_clip(path: Path, frames_a_second: float, aspect: float, with_sound: bool) -> Iterator[Clip]:
-    check_clip_name(path)
+def open_video(path: Path, frames_a_second: float, aspect: float, with_sound: bool) -> Iterator[Video]:
+    check_video_name(path)
     kind = path.suffix[1:].lower()
     with atomic_file(path) as file, av.open(file, "w", format=kind) as container:
-        clip = (
-            _Gif(container, frames_a_second, aspect)
-            if kind == "gif"
-            else _Mp4(container, frames_a_second, aspect, with_sound)
-        )
-        yield clip
+        picture = container, frames_a_second, aspect
+        yield _Gif(*picture) if kind == "gif" else _Mp4(*picture, with_sound)
         for stream in container.streams:
             container.mux(stream.encode(None))  # type: ignore[attr-defined]
 
@@ -79,38 +76,35 @@ class _Mp4:
 
 
 class _Gif:
-    """Colours join the palette as they appear. It soon stops changing, and then only motion is stored."""
+    """The palette changes only when a new colour needs it. Between changes, only motion is stored."""
 
     def __init__(self, container: Any, rate: float, aspect: float) -> None:
-        self._container = container
-        self._every = max(1, round(rate / FASTEST_GIF))
+        self._container, self._every = container, max(1, round(rate / FASTEST_GIF))
         self._video = _video_stream(container, "gif", rate / self._every, GIF_WIDTH, aspect, "pal8")
-        self._palette = np.zeros((256, 4), np.uint8)  # alpha, red, green, blue
-        self._used = 0
-        self._index_of = np.full(2**18, -1, np.int16)
-        self._frames = 0
+        self._screens: list[np.ndarray] = []
+        self._palette, self._frames = Image.new("RGB", (1, 1)).quantize(), 0
 
     def add(self, screen: np.ndarray, sound: np.ndarray | None) -> None:
-        number, skipped = divmod(self._frames, self._every)
-        self._frames += 1
-        if skipped:
+        self._screens.append(screen)
+        if len(self._screens) < self._every:
             return
-        height = self._video.codec_context.height
-        rows = np.arange(height) * screen.shape[0] // height
-        columns = np.arange(GIF_WIDTH) * screen.shape[1] // GIF_WIDTH
-        picture = self._indices(screen).take(columns, 1).take(rows, 0)
-        frame = av.VideoFrame.from_ndarray((picture, self._palette), format="pal8")  # type: ignore[arg-type]
-        frame.pts = number
+        # Many games draw a thing on every second frame only. The eye blends them, and so must a slower clip.
+        blend, self._screens = np.mean(self._screens, axis=0, dtype=np.float32).round().astype(np.uint8), []
+        indexed = Image.fromarray(blend).quantize(palette=self._palette, dither=Image.Dither.NONE)
+        if cv2.absdiff(np.asarray(indexed.convert("RGB")), blend).max() > WORST_COLOUR_ERROR:
+            known = np.reshape(self._palette.getpalette() or [], (-1, 3))
+            colours = np.vstack([known, blend.reshape(-1, 3)]).astype(np.uint8)[None]
+            # The last entry stays transparent, for pixels that have not changed.
+            self._palette = Image.fromarray(colours).quantize(255, Image.Quantize.MAXCOVERAGE)
+            indexed = Image.fromarray(blend).quantize(palette=self._palette, dither=Image.Dither.NONE)
+        palette, rgb = (
+            np.zeros((256, 4), np.uint8),
+            np.reshape(self._palette.getpalette() or [], (-1, 3))[:255],
+        )
+        palette[: len(rgb), 0], palette[: len(rgb), 1:] = 255, rgb  # alpha, red, green, blue
+        picture = np.array(
+            indexed.resize((GIF_WIDTH, self._video.codec_context.height), Image.Resampling.NEAREST)
+        )
+        frame = av.VideoFrame.from_ndarray((picture, palette), format="pal8")  # type: ignore[arg-type]
+        frame.pts, self._frames = self._frames, self._frames + 1
         self._container.mux(self._video.encode(frame))
-
-    def _indices(self, screen: np.ndarray) -> np.ndarray:
-        red, green, blue = (screen >> 2).astype(np.int32).transpose(2, 0, 1)
-        keys = red << 12 | green << 6 | blue
-        is_new = self._index_of[keys] < 0
-        new_keys, first = np.unique(keys[is_new], return_index=True)
-        for key, colour in zip(new_keys, screen[is_new][first], strict=True):
-            if self._used < 255:  # the last entry stays transparent, for pixels that have not changed
-                self._palette[self._used] = (255, *colour)
-                self._used += 1
-            self._index_of[key] = abs(self._palette[: self._used, 1:] - colour.astype(int)).sum(1).argmin()
-        return self._index_of[keys].astype(np.uint8)

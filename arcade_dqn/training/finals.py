@@ -1,76 +1,48 @@
-"""Trial games at the end of a run, which pick its best model from the late snapshots.
+"""Evaluation games at the end of a run, which pick its best model from the late snapshots.
 
-A greedy agent can lose the same rally again and again, or never end one. Training games don't show which
-snapshot does, because their random actions break such loops.
+Training games can't: they hold random actions, and tell of weights that have since moved on.
 """
 
-from __future__ import annotations
-
-from collections.abc import Generator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from arcade_dqn.config.schedules import FINALS_SHARE
-from arcade_dqn.config.settings import Rules, Settings
-from arcade_dqn.envs.catalog import PONG
-from arcade_dqn.play.evaluation import Trial
+from arcade_dqn.envs.game import Game
+from arcade_dqn.play.evaluation import EvaluationGames
+from arcade_dqn.training.clock import FINALS_SHARE
 
-FEWEST_STEPS, MOST_STEPS = 5000, 50_000  # of all the trial games together
-GAMES_A_FINALIST = 6
-
-# Without sticky actions, all that idle frames change in Pong is which frame of four the agent acts on.
-PONG_STARTS = (1, 2, 3, 4)
-SHORTEST_ROUND = 120  # steps; about one point
-SLOW_POINT = 400  # steps
-CLEAR_WIN = 0.9
-
-Finals = Generator[None, None, Path | None]
+GAMES_AT_ONCE = 8  # for each finalist
+FEWEST_STEPS, MOST_STEPS = 5000, 50_000  # of all the finalists together
+MOST_EPISODES = 4000
 
 
-def hold_finals(finalists: Sequence[Path], settings: Settings, steps_trained: int) -> Finals:
-    """Returns the winner, or None if the run is too short for finals. The earlier in the list wins a tie.
-
-    Yields after each step, so that the run can report, or be stopped.
-    """
-    steps = min(int(FINALS_SHARE * steps_trained), MOST_STEPS)
-    if len(finalists) < 2 or steps < FEWEST_STEPS or settings.teacher != "game":
-        return None
-    rules = settings.part(Rules).model_copy(update={"league_scripted": 0.0, "league_snapshots": 0.0})
-    seed = settings.seed + 2**32
-    if settings.env == PONG:
-        return (yield from _knock_out(finalists, rules, seed, steps))
-    games = len(finalists) * GAMES_A_FINALIST
-    trial = Trial(finalists, rules.model_copy(update={"games": games, "sticky_games": 0.5}), seed, games)
-    yield from trial.play()
-    return finalists[int(trial.scores.reshape(len(finalists), -1).sum(1).argmax())]
+def steps_for_finals(game: Game, steps_trained: int) -> int:
+    """Zero for a run so short that they could tell nothing."""
+    steps = min(int((FINALS_SHARE if game.is_slow else 0.25) * steps_trained), MOST_STEPS)
+    return steps if steps >= FEWEST_STEPS else 0
 
 
-def outlook(won: np.ndarray, lost: np.ndarray, steps: int) -> np.ndarray:
-    """For each row of unfinished games: from -1 if it loses every point, to 1 if it wins them all.
-
-    Points that are overdue count as drawn, so an endless rally tends to 0.
-    """
-    return ((won - lost) / np.maximum(won + lost, steps / SLOW_POINT)).mean(1)
+def clear_winner(scores: np.ndarray) -> int:
+    """Rows are finalists, and columns their games. The first wins unless another is clearly ahead."""
+    leads = scores - scores[0]
+    return int((leads.mean(1) - leads.std(1, ddof=1) / np.sqrt(scores.shape[1])).argmax())
 
 
-def _knock_out(finalists: Sequence[Path], rules: Rules, seed: int, steps: int) -> Finals:
-    """Whole games of Pong take too long. The weakest leaves after each round, so the best play longest."""
+class Finals:
+    def __init__(self, finalists: Sequence[Path], game: Game, seed: int) -> None:
+        self._finalists = finalists
+        # Never the games of a training seed, or of `eval`.
+        self.games = EvaluationGames(
+            finalists, MOST_EPISODES, game.evaluation_sticky, seed + 2**32, GAMES_AT_ONCE
+        )
 
-    def round_length(count: int) -> int:
-        return steps // (len(PONG_STARTS) * sum(range(2, count + 1)))
+    def play(self, steps: int) -> Iterator[None]:
+        rounds = steps // (GAMES_AT_ONCE * len(self._finalists))
+        for _ in zip(range(rounds), self.games.play(), strict=False):
+            yield
 
-    count = max(n for n in range(2, len(finalists) + 1) if round_length(n) >= SHORTEST_ROUND)
-    games = count * len(PONG_STARTS)
-    rules = rules.model_copy(update={"games": games, "sticky": 0.0, "max_episode_steps": MOST_STEPS})
-    trial = Trial(finalists[:count], rules, seed, games, noops=PONG_STARTS * count)
-    play = trial.play()
-    for number in range(1, count):
-        yield from islice(play, round_length(count))
-        tallies = trial.won.reshape(count, -1), trial.lost.reshape(count, -1)
-        # Among clear winners the latest model stays: it is likely to play best in games that vary.
-        results = outlook(*tallies, number * round_length(count)).clip(max=CLEAR_WIN)
-        trial.playing.remove(min(reversed(trial.playing), key=results.__getitem__))
-    play.close()
-    return finalists[trial.playing[0]]
+    def winner(self) -> Path:
+        """By the whole rounds of games that all have finished, or else by how their first games stand."""
+        rounds = int(self.games.finished.all(0).reshape(-1, GAMES_AT_ONCE).all(1).cumprod().sum())
+        return self._finalists[clear_winner(self.games.scores[:, : max(rounds, 1) * GAMES_AT_ONCE])]

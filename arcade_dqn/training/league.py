@@ -1,46 +1,50 @@
-"""Self-play: earlier snapshots hold the left paddle, seeing the court in a mirror."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""Self-play: games in which earlier snapshots take the second seat. To the loop they are like any others."""
 
 import numpy as np
 
-from arcade_dqn.config.settings import Settings
-from arcade_dqn.envs.catalog import opponents
+from arcade_dqn.agents.agent import load_policy
+from arcade_dqn.envs.batch import Steps
+from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.history import History
-from arcade_dqn.store.model_file import is_whole
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.envs.pool import Pool
+from arcade_dqn.runs.model_file import card_if_whole
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.environment import Rules, View
 
-if TYPE_CHECKING:
-    from arcade_dqn.deep.policy import Policy
-
-STEPS_A_RIVAL = 400
+STEPS_AN_OPPONENT = 400
 SLIPS = 0.03  # two flawless greedy networks would play one rally for ever
 
 
-class Rivals:
-    def __init__(self, settings: Settings, run: RunFolder) -> None:
-        self._run = run
-        self._games = opponents(settings).count("snapshot")  # they are the first games
-        self._past_actions = np.zeros((self._games, settings.past_actions), np.int64)
-        self._calls = 0
-        self._policy: Policy
+class League:
+    def __init__(self, pool: Pool, game: Game, rules: Rules, view: View, run: RunFolder, seed: int) -> None:
+        self._pool, self._game, self._run = pool, game, run
+        self.size, self.state, self.restore = pool.size, pool.state, pool.restore
+        self._games = [index for index in range(rules.games) if rules.opponent(index) == "snapshot"]
+        self._rng, self._steps = np.random.default_rng([seed, 2**32 + 4]), 0
+        # What the opponents see and have done. Their games start afresh, so their first step fills it.
+        spaces = game.spaces(view)
+        self.history = History.begin(
+            view, np.zeros((len(self._games), *spaces.frame_shape), spaces.frame_type)
+        )
+        self._actions = np.zeros(self.size, np.int64)
 
-    def act(self, history: History, rng: np.random.Generator) -> np.ndarray:
-        """The left paddle's action in each game; 0 where no rival plays."""
-        actions = np.zeros(len(history.frames), np.int64)
-        if not self._games:
-            return actions
-        if self._calls % STEPS_A_RIVAL == 0:
-            from arcade_dqn.deep.policy import load_policy
+    def reset(self) -> Steps:
+        return self._noted(self._pool.reset())
 
-            snapshots = list(filter(is_whole, [*self._run.snapshots(), self._run.best]))
-            self._policy, _ = load_policy(snapshots[rng.integers(len(snapshots) // 2, len(snapshots))])
-        self._calls += 1
-        q = self._policy.q_values(history.frames[: self._games, :, :, ::-1], self._past_actions)
-        slips = rng.random(self._games) < SLIPS
-        chosen = np.where(slips, rng.integers(q.shape[1], size=self._games), q.argmax(1))
-        self._past_actions = np.column_stack([self._past_actions, chosen])[:, 1:]
-        actions[: self._games] = chosen
-        return actions
+    def send(self, actions: np.ndarray) -> None:
+        if self._steps % STEPS_AN_OPPONENT == 0:
+            snapshots = list(filter(card_if_whole, [*self._run.snapshots(), self._run.best]))
+            self._policy = load_policy(snapshots[self._rng.integers(len(snapshots) // 2, len(snapshots))])
+        self._steps += 1
+        q = self._policy.q_values(self.history)
+        slips = self._rng.random(len(q)) < SLIPS
+        self._actions[self._games] = np.where(slips, self._rng.integers(q.shape[1], size=len(q)), q.argmax(1))
+        self._pool.send(actions, self._actions)
+
+    def receive(self) -> Steps:
+        return self._noted(self._pool.receive())
+
+    def _noted(self, steps: Steps) -> Steps:
+        frames = self._game.from_second_seat(steps.frames[self._games])
+        self.history.push(self._actions[self._games], frames, steps.restarted[self._games])
+        return steps

@@ -1,80 +1,90 @@
 """The one loop: act, learn while the games move, remember what happened."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from arcade_dqn.config.settings import Settings
-from arcade_dqn.envs.game_group import Steps
+from arcade_dqn.agents.protocols import Learner
+from arcade_dqn.envs.batch import State, Steps
 from arcade_dqn.envs.history import History
-from arcade_dqn.envs.pool import GamePool
-from arcade_dqn.training.league import Rivals
+from arcade_dqn.settings.environment import View
+from arcade_dqn.settings.learning import Exploration
+from arcade_dqn.training.schedules import Rates
 
-if TYPE_CHECKING:
-    from arcade_dqn.deep.learner import Learner
-    from arcade_dqn.tabular.learner import TableLearner
+
+class Envs(Protocol):
+    """Games that are played side by side."""
+
+    size: int
+
+    def reset(self) -> Steps: ...
+    def send(self, actions: np.ndarray) -> None: ...
+    def receive(self) -> Steps: ...
+    def state(self) -> list[State]: ...
+    def restore(self, states: list[State]) -> None: ...
 
 
 class Loop:
     def __init__(
-        self, settings: Settings, pool: GamePool, learner: Learner | TableLearner, rivals: Rivals
+        self, envs: Envs, learner: Learner, exploration: Exploration, action_count: int, seed: int
     ) -> None:
-        self.settings, self.pool, self.learner, self.rivals = settings, pool, learner, rivals
-        self.rng = np.random.default_rng([settings.seed, 2**32])
-        self.step = 0
-        self.actions = np.zeros(settings.games, np.int64)  # the latest
+        self.envs, self.learner, self._exploration, self._action_count = (
+            envs,
+            learner,
+            exploration,
+            action_count,
+        )
+        self.step, self.actions = 0, np.zeros(envs.size, np.int64)  # the latest
+        self._rng = np.random.default_rng([seed, 2**32])
 
-    def begin(self) -> None:
-        frames = self.pool.first_frames()
-        self.history = History(self.settings, frames)
-        no, yes = np.zeros(len(frames), bool), np.ones(len(frames), bool)
-        self.learner.remember(self.actions, Steps(frames, np.zeros(len(frames)), no, no, yes))
+    def begin(self, view: View) -> None:
+        first = self.envs.reset()
+        self.history = History.begin(view, first.frames, first.masks)
+        self.learner.remember(self.actions, first)
 
-    def advance(self, epsilon: float, learning_rate: float) -> Steps:
+    def advance(self, rates: Rates) -> Steps:
         """One step in every game."""
-        learner, history = self.learner, self.history
+        # ε-greedy: mostly the action that the learner values most, now and then any other.
+        actions = self.learner.choose(self.history)
+        explorers = np.flatnonzero(self._rng.random(len(actions)) < rates.epsilon)
+        actions[explorers] = self._random_actions(explorers)
+        self.envs.send(actions)
 
-        # ε-greedy: mostly the action that the network values most, now and then any other.
-        actions = learner.best_actions(history)
-        explores = self.rng.random(len(actions)) < epsilon
-        actions[explores] = self._random_actions(np.flatnonzero(explores))
-        self.actions = actions
-        self.pool.send(actions, self.rivals.act(history, self.rng))
+        # The games are busy in their own processes, so this costs no extra time.
+        self.learner.learn(self.step, rates.gamma, rates.learning_rate)
 
-        # The emulators are busy in their own processes, so this costs no extra time.
-        learner.learn(self.step, learning_rate)
-
-        steps = self.pool.receive()
-        learner.remember(actions, steps)
-        history.push(actions, steps.frames, steps.restarted)
-        self.step += int((~steps.restarted).sum())
+        steps = self.envs.receive()
+        self.learner.remember(actions, steps)
+        self.history.push(actions, steps.frames, steps.restarted, steps.masks)
+        self.step, self.actions = self.step + int((~steps.restarted).sum()), actions
         return steps
 
     def _random_actions(self, games: np.ndarray) -> np.ndarray:
         """Repeating the latest finds a goal that takes a run-up, and fresh ones a goal that takes care."""
-        settings, fresh = self.settings, self.rng.integers(self.learner.action_count, size=len(games))
-        if not settings.epsilon_repeat:
+        masks, exploration, rng = self.history.masks, self._exploration, self._rng
+        if masks is None:
+            fresh = rng.integers(self._action_count, size=len(games))
+        else:
+            fresh = (masks[games] + rng.random(masks[games].shape)).argmax(1)
+        if not exploration.epsilon_repeat:
             return fresh
-        chances = settings.epsilon_repeat * (games < settings.repeating_games * settings.games)
-        return np.where(self.rng.random(len(games)) < chances, self.actions[games], fresh)
+        chances = exploration.epsilon_repeat * (games < exploration.repeating_games * self.envs.size)
+        may_repeat = True if masks is None else masks[games, self.actions[games]]
+        return np.where(rng.random(len(games)) < chances * may_repeat, self.actions[games], fresh)
 
     def state(self) -> dict[str, Any]:
         return {
             "step": self.step,
-            "rng": self.rng.bit_generator.state,
+            "rng": self._rng.bit_generator.state,
             "frames": self.history.frames,
             "actions": self.history.actions,
             "latest": self.actions,
-            "games": self.pool.state(),
+            "games": self.envs.state(),
             "learner": self.learner.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.step, self.actions = state["step"], state.get("latest", self.actions)
-        self.rng.bit_generator.state = state["rng"]
-        self.history = History(self.settings, state["frames"][:, -1])
-        self.history.frames, self.history.actions = state["frames"], state["actions"]
-        self.pool.restore(state["games"])
+        self.step, self.actions, self._rng.bit_generator.state = state["step"], state["latest"], state["rng"]
+        self.history = History(np.asarray(state["frames"]), state["actions"])
+        self.envs.restore(state["games"])
         self.learner.restore(state["learner"])

@@ -1,18 +1,16 @@
 """Showing a run as it goes: a bar on a terminal, plain lines in a log, a plot in a notebook."""
 
-from __future__ import annotations
-
 import io
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import cast
 
-from arcade_dqn.analysis.curves import Curves
-from arcade_dqn.analysis.words import describe
-from arcade_dqn.store.metrics import Line, Status
-from arcade_dqn.store.run_folder import RunFolder
-from arcade_dqn.training.trainer import Listener
+from arcade_dqn.errors import say
+from arcade_dqn.runs.curves import Curves
+from arcade_dqn.runs.metrics import Line, Listener, Status
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.words import describe
 
 LINE_SECONDS = 10
 
@@ -45,7 +43,7 @@ def _lines(plotted: RunFolder | None) -> Iterator[Listener]:
     if plotted and "IPython" in sys.modules:
         from IPython.display import Image, display
 
-        from arcade_dqn.analysis.figure import draw_figure
+        from arcade_dqn.runs.figure import draw_figure
 
         cell = display("", display_id=True)
 
@@ -55,8 +53,7 @@ def _lines(plotted: RunFolder | None) -> Iterator[Listener]:
         if status.seconds < due and status.state == "running":
             return
         due = status.seconds + LINE_SECONDS
-        with suppress(OSError):  # nor must a closed pipe
-            print(f"step {status.step:,}  {describe(status)}", file=sys.stderr, flush=True)
+        say(f"step {status.step:,}  {describe(status)}")
         if plotted and cell:
             picture = io.BytesIO()
             draw_figure([Curves.of(plotted)]).savefig(picture, format="png", dpi=80)

@@ -1,73 +1,65 @@
-"""The models that a run saves along the way, and the choice of its best."""
+"""The models that a run saves along the way, and which of them is its best."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+import math
+from collections.abc import Collection
+from pathlib import Path
+from statistics import fmean, pstdev
 from typing import Any
 
-import numpy as np
+from arcade_dqn.agents.protocols import Weights
+from arcade_dqn.files import write_atomically
+from arcade_dqn.runs.model_file import ModelCard, card_if_whole, write_model
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.run import Keeping
 
-from arcade_dqn.config.settings import Architecture, Settings, View
-from arcade_dqn.envs.catalog import Spaces
-from arcade_dqn.store.files import write_atomically
-from arcade_dqn.store.model_file import ModelCard, Training, is_whole, write_model
-from arcade_dqn.store.run_folder import RunFolder
-from arcade_dqn.training.finals import hold_finals
+CLEARLY = 3  # standard errors. The record is the luckiest of many tries, so two would be too few.
 
 
 class Snapshots:
-    def __init__(self, run: RunFolder, settings: Settings, spaces: Spaces) -> None:
-        self._run, self._settings, self._spaces = run, settings, spaces
+    def __init__(self, run: RunFolder, keeping: Keeping) -> None:
+        self._run, self._keeping = run, keeping
         self._steps: list[int] = []
         self._best_step = 0
-        self._best_form: float | None = None
+        self._record: float | None = None  # the highest mean of recent results so far
 
-    def _card(self, training: Training) -> ModelCard:
-        view, network = self._settings.part(View), self._settings.part(Architecture)
-        return ModelCard(
-            env=self._settings.env, view=view, network=network, training=training, **self._spaces._asdict()
-        )
-
-    def save_last(self, weights: dict[str, np.ndarray], training: Training) -> None:
-        write_model(self._run.last, self._card(training), weights)
-
-    def save(self, weights: dict[str, np.ndarray], training: Training, form: float | None) -> None:
-        if training.step in self._steps:
+    def save(self, card: ModelCard, weights: Weights, results: Collection[float]) -> None:
+        """A later model is the best, unless its training results are clearly worse than an earlier one's."""
+        if (step := card.training.step) in self._steps:
             return
-        write_model(self._run.snapshot(training.step), self._card(training), weights)
-        self._steps.append(training.step)
-        if self.is_record(form):
-            self._best_form = form
-            self._crown(training.step)
+        write_model(self._run.snapshot(step), card, weights)
+        self._steps.append(step)
+        doubt = CLEARLY * pstdev(results) / math.sqrt(len(results)) if results else 0
+        if self.is_record(results, doubt if self._keeping.best_by == "snapshot" else 0):
+            self.crown(card, weights, results)
 
-    def is_record(self, form: float | None) -> bool:
-        return self._best_form is None or (form is not None and form >= self._best_form)
+    def is_record(self, results: Collection[float], doubt: float = 0) -> bool:
+        return self._record is None or (bool(results) and fmean(results) + doubt >= self._record)
 
-    def save_best(self, weights: dict[str, np.ndarray], training: Training, form: float | None) -> None:
-        """A best model from between two snapshots."""
-        self._best_step, self._best_form = training.step, form
-        write_model(self._run.best, self._card(training), weights)
+    def crown(self, card: ModelCard, weights: Weights, results: Collection[float]) -> None:
+        self._best_step = card.training.step
+        if results and self.is_record(results):
+            self._record = fmean(results)
+        write_model(self._run.best, card, weights)
 
-    def _crown(self, step: int) -> None:
-        self._best_step = step
-        write_atomically(self._run.best, self._run.snapshot(step).read_bytes())
+    def finalists(self) -> list[Path]:
+        """The favourite first: the latest, or with `best_by = episode` the one that holds the record."""
+        latest = [self._run.snapshot(step) for step in reversed(self._steps) if step != self._best_step]
+        is_favourite = self._keeping.best_by == "episode" or self._best_step == self._steps[-1]
+        latest.insert(0 if is_favourite else 1, self._run.best)
+        return list(filter(card_if_whole, latest))[: self._keeping.finalists]
 
-    def choose_best(self) -> Iterator[None]:
-        """The latest snapshots meet the best so far in the finals. Yields as they do."""
-        favourites = dict.fromkeys([self._steps[-1], self._best_step, *reversed(self._steps)])
-        steps = {path: step for step in favourites if is_whole(path := self._run.snapshot(step))}
-        finalists = list(steps)[: self._settings.finalists]
-        if winner := (yield from hold_finals(finalists, self._settings, self._steps[-1])):
-            self._crown(steps[winner])
+    def crown_finalist(self, winner: Path) -> None:
+        write_atomically(self._run.best, winner.read_bytes())
 
     def state(self) -> dict[str, Any]:
-        return {"steps": self._steps, "best_step": self._best_step, "best_form": self._best_form}
+        return {"steps": self._steps, "best_step": self._best_step, "record": self._record}
 
     def restore(self, state: dict[str, Any]) -> None:
-        """Snapshots from after the checkpoint belong to a history that is now played anew."""
-        self._steps, self._best_form = state["steps"], state["best_form"]
-        self._best_step = state["best_step"]
-        if is_whole(self._run.snapshot(self._best_step)):
-            self._crown(self._best_step)
-        for path in set(self._run.snapshots()) - {self._run.snapshot(step) for step in self._steps}:
-            path.unlink()
+        self._steps, self._best_step, self._record = state["steps"], state["best_step"], state["record"]
+        if best := card_if_whole(self._run.best):  # it may have won the finals, after the checkpoint
+            self._best_step = best.training.step
+        elif whole := [s for s in (*self._steps, self._best_step) if card_if_whole(self._run.snapshot(s))]:
+            self._best_step = whole[-1]
+            self.crown_finalist(self._run.snapshot(self._best_step))
+        else:
+            self._record = None

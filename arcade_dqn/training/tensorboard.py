@@ -1,15 +1,13 @@
 """TensorBoard events, for those who want them."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.store.metrics import Follower, Line
-from arcade_dqn.store.run_folder import RunFolder
-from arcade_dqn.training.trainer import Listener
+from arcade_dqn.runs import metrics
+from arcade_dqn.runs.metrics import Line, Listener
+from arcade_dqn.runs.run_folder import RunFolder
 
 SCALARS = {"score", "length", "epsilon", "loss", "mean_score", "points_won", "steps_per_second"}
 
@@ -31,13 +29,13 @@ def tensorboard_log(run: RunFolder) -> Iterator[Listener]:
         events.unlink()
     writer = Writer(str(folder))
 
-    def log(lines: list[Line]) -> None:
+    def log(lines: Iterable[Line]) -> None:
         for line in lines:
             for name, value in line.model_dump(include=SCALARS, exclude_none=True).items():
                 writer.add_scalar(name, value, line.step)
 
     try:
-        log(Follower(run.metrics).read()[0])
+        log(metrics.read(run.metrics))
         yield log
     finally:
         writer.close()

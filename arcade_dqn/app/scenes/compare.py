@@ -1,22 +1,20 @@
 """The Compare screen: chosen runs laid over each other, and a table of what differs."""
 
-from __future__ import annotations
-
 from concurrent.futures import Future
 
 import numpy as np
 from pygame import FRect
 
-from arcade_dqn.analysis.comparison import Band, Experiment, experiments
-from arcade_dqn.analysis.curves import AXES, Axis, Curves
-from arcade_dqn.analysis.words import compact
 from arcade_dqn.app import theme
 from arcade_dqn.app.chart import Axes, round_ticks
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.scenes.scene import Scene
-from arcade_dqn.app.widgets import Choice, Form
+from arcade_dqn.app.widgets import Choice, Widgets
 from arcade_dqn.app.window import Window
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs.comparison import Band, Experiment, experiments
+from arcade_dqn.runs.curves import AXES, Axis, Curves
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.words import compact
 
 COLOURS = (theme.GOLD, theme.CYAN, theme.GREEN, theme.ORANGE, theme.RED, theme.TEXT)
 PLOT, TABLE = FRect(12, 36, 616, 190), FRect(12, 256, 616, 96)
@@ -32,7 +30,7 @@ class CompareScene(Scene):
             "Against", FRect(200, 231, 240, 19), {axis: axis for axis in AXES}, self._measure
         )
         self.axis.value = "steps"
-        self.form = Form([self.axis, self.back_button()])
+        self.widgets = Widgets([self.axis, self.back_button()])
         self._loading: Future[list[Experiment]] | None = window.background.submit(
             lambda: experiments(list(map(Curves.of, runs)))
         )

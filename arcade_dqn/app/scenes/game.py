@@ -1,7 +1,5 @@
 """The game screen. Watching, taking over and playing a match differ only in who sits in the seats."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np
@@ -15,36 +13,33 @@ from arcade_dqn.app.mind import draw_mind
 from arcade_dqn.app.painter import Painter, fitted
 from arcade_dqn.app.scenes.scene import Scene
 from arcade_dqn.app.sound import SILENCE
-from arcade_dqn.app.widgets import Form, button_row
+from arcade_dqn.app.user_files import Records, Tally
+from arcade_dqn.app.widgets import Widgets, button_row
 from arcade_dqn.app.window import Window
-from arcade_dqn.envs.emulator import SCREEN_HEIGHT
-from arcade_dqn.envs.pong import Side
-from arcade_dqn.play.controls import Controls
-from arcade_dqn.play.levels import LEVELS, Level
+from arcade_dqn.envs.atari.emulator import SCREEN_HEIGHT
+from arcade_dqn.envs.live import Controls, Level, Side
 from arcade_dqn.play.match import Match
 from arcade_dqn.play.saliency import SaliencyOverlay
-from arcade_dqn.play.show import Show
-from arcade_dqn.store.user_files import Records, Tally
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 BEAT = 40  # frames between the numbers of a countdown
 
 
 class GameScene(Scene):
-    def __init__(self, window: Window, show: Show, title: str, level: Level | None = None) -> None:
+    def __init__(self, window: Window, match: Match, title: str, level: Level | None = None) -> None:
         super().__init__(window)
-        self.show, self.title, self.level = show, title, level
-        self._people = [side for side, seat in show.seats.items() if seat.person_plays]
+        self.match, self.title, self.level = match, title, level
+        self._people = [side for side, seat in match.seats.items() if seat.person_plays]
         # The seat that a person and an agent can pass between them.
-        shared = show.seats.get("left", show.seats["right"])
-        self.shared_seat = shared if shared.agent and show.can_take_over else None
+        shared = match.seats.get("left", match.seats["right"])
+        self.shared_seat = shared if shared.agent and match.env.how_to_steer else None
         self.overlay: SaliencyOverlay | None = None
         self.recorder: ClipRecorder | None = None
         self._begin()
 
     def _begin(self) -> None:
         for side in self._people:
-            self.show.seats[side].person_plays = True
+            self.match.seats[side].person_plays = True
         self.paused = self.rewinding = self._had_help = False
         self.speed = 1.0
         self._tapped: dict[Side, Controls] = {}
@@ -53,7 +48,7 @@ class GameScene(Scene):
 
     @property
     def is_practice(self) -> bool:
-        return self._had_help or self.show.was_rewound
+        return self._had_help or self.match.was_rewound
 
     def _keys(self) -> list[Key]:
         keys = []
@@ -63,9 +58,13 @@ class GameScene(Scene):
             keys.append(Key("space", "SPACE", label, held != bool(self._people)))
         keys += [Key("p", "P", "pause", self.paused), Key("n", "N", "step")]
         keys += [Key("-", "-", "slow", self.speed < 1), Key("+", "+", "fast", self.speed > 1)]
-        if self.show.can_rewind:
+        if self.match.can_rewind:
             keys.append(Key("r", "R", "rewind", self.rewinding))
-        if self.show.featured and self.show.featured.agent and self.show.featured.agent.sees_screen:
+        if (
+            self.match.featured
+            and self.match.featured.agent
+            and self.match.featured.agent.adapter.sees_screen
+        ):
             keys.append(Key("i", "I", "see inside", self.overlay is not None))
         keys += [
             Key("c", "C", "clip", self.recorder is not None),
@@ -88,7 +87,7 @@ class GameScene(Scene):
         }
         if press.key == "click" and (key := self._key_under_pointer()):
             self.window.press(Press(key))
-        elif self.show.now.over and press.key not in ("i", "c"):
+        elif self.match.now.over and press.key not in ("i", "c"):
             super().press(press)
         elif press.key == "click" and COURT.collidepoint(press.at):
             self._click_court()
@@ -102,7 +101,7 @@ class GameScene(Scene):
 
     @property
     def _person_is_playing(self) -> bool:
-        return any(seat.person_plays for seat in self.show.seats.values())
+        return any(seat.person_plays for seat in self.match.seats.values())
 
     def _click_court(self) -> None:
         if self.paused or self._people:
@@ -126,8 +125,8 @@ class GameScene(Scene):
     def _single_step(self) -> None:
         """As far as the agent's next decision."""
         self.paused = self._had_help = True
-        agent = self.show.featured.agent if self.show.featured else None
-        for _ in range(agent.frame_skip if agent else 1):
+        agent = self.match.featured.agent if self.match.featured else None
+        for _ in range(agent.adapter.frame_skip if agent else 1):
             self._play_frame()
 
     def _change_speed(self, steps: int) -> None:
@@ -139,20 +138,21 @@ class GameScene(Scene):
     def _toggle_clip(self) -> None:
         if self.recorder:
             self.window.say(self.recorder.finish())
-        self.recorder = None if self.recorder else ClipRecorder(self.show)
+        self.recorder = None if self.recorder else ClipRecorder(self.match)
 
     def leave(self) -> None:
         if self.recorder:
             self._toggle_clip()
+        self.match.close()
 
     def update(self) -> None:
         inputs = self.window.inputs
         was_rewinding = self.rewinding
-        self.rewinding = self.show.can_rewind and (
+        self.rewinding = self.match.can_rewind and (
             inputs.is_held("r") or (inputs.mouse_down and self._key_under_pointer() == "r")
         )
         if self.rewinding:
-            if self.show.rewind() and self.recorder:
+            if self.match.rewind() and self.recorder:
                 self.recorder.add(self._screen(), np.full(1, SILENCE, np.uint8))
         elif was_rewinding and self._person_is_playing:
             self.countdown = BEAT
@@ -166,36 +166,36 @@ class GameScene(Scene):
             self._had_help |= self.speed < 1
             # A slow game has frames to spare between its steps, and a tap in one of those must count.
             self._tapped |= {side: held for side, held in self._controls().items() if held.moves}
-            for _ in range(self.show.frames_due(self.speed)):
+            for _ in range(self.match.frames_due(self.speed)):
                 self._play_frame()
 
     def _play_frame(self) -> None:
-        if self.show.now.over:
+        if self.match.now.over:
             return
         held, tapped, self._tapped = self._controls(), self._tapped, {}
-        self.show.advance(held | {side: tap for side, tap in tapped.items() if not held[side].moves})
-        self.window.speaker.play_frame(self.show.sound())
+        self.match.advance(held | {side: tap for side, tap in tapped.items() if not held[side].moves})
+        self.window.speaker.play_frame(self.match.env.sound())
         if self.recorder:
-            self.recorder.add(self._screen(), self.show.sound())
-        if self.show.now.over:
+            self.recorder.add(self._screen(), self.match.env.sound())
+        if self.match.now.over:
             self._finish()
 
     def _controls(self) -> dict[Side, Controls]:
         inputs = self.window.inputs
         row = (inputs.pointer[1] - COURT.y) / COURT.h * SCREEN_HEIGHT
         return {
-            side: inputs.controls(row, side if len(self._people) == 2 else None) for side in self.show.seats
+            side: inputs.controls(row, side if len(self._people) == 2 else None) for side in self.match.seats
         }
 
     def _finish(self) -> None:
         buttons: list[tuple[str, Callable[[], object]]] = [
-            ("Rematch" if self._people and isinstance(self.show, Match) else "Again", self._again),
+            ("Rematch" if self._people and self.match.env.points else "Again", self._again),
             ("Back", self.go_back),
         ]
-        won = self.show.now.left > self.show.now.right
-        if self.level and won and self.level != LEVELS[-1]:
+        won = self.match.now.left > self.match.now.right
+        if self.level and won and self.level != self.match.game.levels[-1]:
             buttons.insert(0, ("Next level", self._next_level))
-        self.form = Form(
+        self.widgets = Widgets(
             button_row(FRect(COURT.centerx - 40 * len(buttons), 196, 80 * len(buttons), 21), *buttons)
         )
         if self.level and not self.is_practice:
@@ -208,21 +208,22 @@ class GameScene(Scene):
             self.window.records.change(count)
 
     def _again(self) -> None:
-        self.show.restart()
+        self.match.restart()
         self._begin()
 
     def _next_level(self) -> None:
         assert self.level
-        level = self.level = LEVELS[LEVELS.index(self.level) + 1]
-        self.show.seats["right"].name, self.show.seats["right"].reaction = level.name, level.reaction
+        levels, seat = self.match.game.levels, self.match.seats["right"]
+        level = self.level = seat.level = levels[levels.index(self.level) + 1]
+        seat.name = level.name
         self._again()
         self.window.preferences.change(lambda preferences: setattr(preferences, "level", level.name))
 
     def _screen(self) -> np.ndarray:
-        return self.overlay(self.show) if self.overlay else self.show.now.screen
+        return self.overlay(self.match) if self.overlay else self.match.now.screen
 
     def draw(self, painter: Painter) -> None:
-        show, featured = self.show, self.show.featured
+        match, featured = self.match, self.match.featured
         x = theme.MARGIN + painter.text(self.title, theme.MARGIN, 9, theme.GOLD) + 10
         painter.text(self._caption(), x, 9, theme.DIM, room=COURT.right - x)
         marks = [
@@ -234,12 +235,12 @@ class GameScene(Scene):
         )
         if self.recorder:
             painter.text("● recording", game_view.SCOREBOARD.x, 9, theme.RED)
-        painter.picture(self._screen(), fitted(show.aspect, COURT))
-        game_view.draw_scoreboard(painter, show)
+        painter.picture(self._screen(), fitted(match.env.aspect, COURT))
+        game_view.draw_scoreboard(painter, match)
         if featured and featured.agent:
-            draw_mind(painter, game_view.SIDE_PANEL, show, featured.agent)
+            draw_mind(painter, game_view.SIDE_PANEL, match, featured.agent)
         else:
-            game_view.draw_two_player_help(painter)
+            game_view.draw_two_player_help(painter, match.env.tip)
         game_view.draw_keys(painter, self._keys(), self.window.inputs.pointer)
         self._draw_over_court(painter)
 
@@ -247,8 +248,8 @@ class GameScene(Scene):
         if self.level:
             return f"{self.level.name}: the champion's network, {self.level.handicap}"
         if self.shared_seat and self.shared_seat.person_plays:
-            return f"You steer: {self.show.how_to_steer}"
-        if not (self.show.featured and (agent := self.show.featured.agent)):
+            return f"You steer: {self.match.env.how_to_steer}"
+        if not (self.match.featured and (agent := self.match.featured.agent)):
             return ""
         return "The agent sees only the game" + (
             ", and its own last moves" if agent.card.view.past_actions else ""
@@ -257,29 +258,29 @@ class GameScene(Scene):
     def _draw_over_court(self, painter: Painter) -> None:
         if self.rewinding:
             game_view.draw_banner(painter, "◀◀ REWIND", size=1, y=34)
-            painter.fill(FRect(COURT.x, COURT.bottom - 4, COURT.w * self.show.rewind_left, 4), theme.CYAN)
-        elif self.show.now.over:
+            painter.fill(FRect(COURT.x, COURT.bottom - 4, COURT.w * self.match.rewind_left, 4), theme.CYAN)
+        elif self.match.now.over:
             painter.darken(COURT)
             game_view.draw_banner(painter, *self._result())
-            self.form.draw(painter)
+            self.widgets.draw(painter)
         elif self.paused and self._people:
             game_view.draw_banner(painter, "PAUSED", "P or a click goes on, ESC leaves the match")
         elif self.paused:
             game_view.draw_banner(painter, "PAUSED", size=1, y=34)
         elif self.countdown:
-            mine = f"You are on the left: {self.show.how_to_steer}" if self._people == ["left"] else ""
-            starting = not self.show.now.estimates and not self.show.rewind_left
+            mine = f"You are on the left: {self.match.env.how_to_steer}" if self._people == ["left"] else ""
+            starting = not self.match.now.estimates and not self.match.rewind_left
             if starting:
                 game_view.draw_banner(painter, str(-(-self.countdown // BEAT)), mine, size=5)
             else:
                 game_view.draw_banner(painter, "READY", size=1, y=34)
 
     def _result(self) -> tuple[str, str]:
-        now = self.show.now
-        if not isinstance(self.show, Match):
+        now = self.match.now
+        if not self.match.env.points:
             return "GAME OVER", f"Score {now.right:g}"
         winner: Side = "left" if now.left > now.right else "right"
-        name = "You" if self._people == [winner] else game_view.player_name(self.show, winner)
+        name = "You" if self._people == [winner] else game_view.player_name(self.match, winner)
         note = f"{now.left:g} : {now.right:g}"
         tally = self.window.records.value.levels.get(self.level.name) if self.level else None
         if tally and not self.is_practice:

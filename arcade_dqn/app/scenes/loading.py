@@ -1,29 +1,26 @@
 """Seating the players. Models load in the background, behind a short waiting screen."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from arcade_dqn.agents.agent import Agent
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import load_in_window
 from arcade_dqn.app.scenes.game import GameScene
 from arcade_dqn.app.scenes.scene import Scene
-from arcade_dqn.app.widgets import Form
+from arcade_dqn.app.widgets import Widgets
 from arcade_dqn.app.window import Window
-from arcade_dqn.play.agent import Agent
-from arcade_dqn.play.levels import Level
-from arcade_dqn.play.match import Match
-from arcade_dqn.play.seat import Seat
-from arcade_dqn.play.solo import can_be_steered, show_of
-from arcade_dqn.store.library import model_name
+from arcade_dqn.envs.game import Game
+from arcade_dqn.envs.live import Level
+from arcade_dqn.play.match import Match, Seat
+from arcade_dqn.runs.library import model_name
 
 
 class LoadingScene(Scene):
     def __init__(self, window: Window, models: Sequence[Path], build: Callable[..., Scene]) -> None:
         super().__init__(window)
-        self.form = Form([self.back_button()])
+        self.widgets = Widgets([self.back_button()])
         self._agents = [window.background.submit(load_in_window, model) for model in models]
         self._build = build
 
@@ -39,7 +36,7 @@ class LoadingScene(Scene):
 
 def start_watching(window: Window, model: Path) -> None:
     def build(agent: Agent) -> Scene:
-        return GameScene(window, show_of(agent, model_name(model)), "WATCH")
+        return GameScene(window, Match.solo(agent, model_name(model)), "WATCH")
 
     window.push(LoadingScene(window, [model], build))
 
@@ -48,27 +45,27 @@ def start_match(window: Window, model: Path, level: Level | None = None) -> None
     """A person on the left, or alone in a game for one. The network watches, and can take their place."""
 
     def build(agent: Agent) -> Scene:
-        if can_be_steered(agent.card.env):
-            return GameScene(window, show_of(agent, model_name(model), person_plays=True), "PLAY")
-        opponent = (
-            Seat(level.name, agent, reaction=level.reaction) if level else Seat(model_name(model), agent)
-        )
+        if not agent.game.points_to_win:
+            return GameScene(window, Match.solo(agent, model_name(model), person_plays=True), "PLAY")
+        opponent = Seat(level.name if level else model_name(model), agent, level=level)
         person = Seat(model_name(model), agent, person_plays=True)
-        return GameScene(
-            window, Match(opponent, person, window.preferences.value.match_points), "PLAY", level
-        )
+        match = Match(agent.game, opponent, person, window.preferences.value.match_points)
+        return GameScene(window, match, "PLAY", level)
 
     window.push(LoadingScene(window, [model], build))
 
 
 def start_duel(window: Window, left: Path, right: Path, points: int) -> None:
     def build(on_left: Agent, on_right: Agent) -> Scene:
-        match = Match(Seat(model_name(right), on_right), Seat(model_name(left), on_left), points)
+        match = Match(
+            on_right.game, Seat(model_name(right), on_right), Seat(model_name(left), on_left), points
+        )
         return GameScene(window, match, "DUEL")
 
     window.push(LoadingScene(window, [left, right], build))
 
 
-def start_two_players(window: Window) -> None:
+def start_two_players(window: Window, game: Game) -> None:
     right, left = Seat("Right", person_plays=True), Seat("Left", person_plays=True)
-    window.push(GameScene(window, Match(right, left, window.preferences.value.match_points), "TWO PLAYERS"))
+    match = Match(game, right, left, window.preferences.value.match_points)
+    window.push(GameScene(window, match, "TWO PLAYERS"))

@@ -1,7 +1,5 @@
 """The title screen."""
 
-from __future__ import annotations
-
 from pygame import FRect
 
 from arcade_dqn.app import theme
@@ -13,9 +11,10 @@ from arcade_dqn.app.scenes.play_setup import PlaySetupScene
 from arcade_dqn.app.scenes.scene import Scene
 from arcade_dqn.app.scenes.teach_setup import open_teaching
 from arcade_dqn.app.scenes.training import training_screen
-from arcade_dqn.app.widgets import Button, Form, button_row
+from arcade_dqn.app.widgets import Button, Widgets, button_row
 from arcade_dqn.app.window import Window
-from arcade_dqn.store.library import bundled_model
+from arcade_dqn.envs.registry import DEFAULT
+from arcade_dqn.runs.library import bundled_model
 
 
 class MenuScene(Scene):
@@ -25,7 +24,7 @@ class MenuScene(Scene):
             "PLAY": ("Take on the agent, or a friend.", lambda: window.push(PlaySetupScene(window))),
             "WATCH": (
                 "See it think, and take over its paddle.",
-                lambda: start_watching(window, bundled_model("pong")),
+                lambda: start_watching(window, bundled_model()),
             ),
             "TRAIN": ("Train your own agent in three minutes.", lambda: window.push(training_screen(window))),
             "TEACH": ("Pick the clips you like, and it learns that.", lambda: open_teaching(window)),
@@ -43,27 +42,27 @@ class MenuScene(Scene):
             ("Quit", lambda: window.on_quit()),
         )
         self._sound, self._quit = small[0], small[-1]
-        self.form = Form([*large, *small])
+        self.widgets = Widgets([*large, *small])
         self._preview = Preview(window.background, FRect(310, 75, 288, 216))
         self._frames = 0
 
     def go_back(self) -> None:
-        self.form = Form(self.form.widgets, focus=self._quit)
+        self.widgets = Widgets(self.widgets.all, focus=self._quit)
 
     def update(self) -> None:
         self._frames += 1
         if self._frames == 3:  # the menu is on screen before torch starts to load
-            self._preview.play(bundled_model("pong"))
+            self._preview.play(bundled_model())
         self._preview.update()
 
     def draw(self, painter: Painter) -> None:
         for offset, arcade, dqn in ((2, theme.RAISED, theme.RAISED), (0, theme.GOLD, theme.CYAN)):
             width = painter.text("ARCADE", 40 + offset, 72 + offset, arcade, size=4)
             painter.text("DQN", 52 + width + offset, 72 + offset, dqn, size=4)
-        painter.text("A Deep Q-Network plays Pong from pixels", 40, 109, theme.DIM)
+        painter.text(f"A Deep Q-Network plays {DEFAULT.title} from pixels", 40, 109, theme.DIM)
         self._sound.label = "Sound off" if self.window.speaker.muted else "Sound on"
-        self.form.draw(painter)
-        painter.text(self._hints.get(id(self.form.focus), ""), 40, 303, theme.TEXT)
+        self.widgets.draw(painter)
+        painter.text(self._hints.get(id(self.widgets.focus), ""), 40, 303, theme.TEXT)
         self._preview.draw(painter)
         training = any(job.running for job in self.window.jobs)
         note = "● A run is training" if training else "The agent, in green, against the console"

@@ -1,14 +1,12 @@
 """The Models screen: bundled models, the user's own, and each run's snapshots."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 from pygame import FRect
 
-from arcade_dqn.analysis.words import clock, percent, signed
+from arcade_dqn.agents.agent import playable
 from arcade_dqn.app import theme
 from arcade_dqn.app.inputs import Press
 from arcade_dqn.app.painter import Painter
@@ -17,15 +15,13 @@ from arcade_dqn.app.scenes.compare import CompareScene
 from arcade_dqn.app.scenes.loading import start_match, start_watching
 from arcade_dqn.app.scenes.scene import Scene
 from arcade_dqn.app.scenes.training import TrainingScene
-from arcade_dqn.app.widgets import Choice, Form, Widget, button_row
+from arcade_dqn.app.widgets import Choice, Widget, Widgets, button_row
 from arcade_dqn.app.window import Window
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.play.agent import playable_card
-from arcade_dqn.play.match import can_play_a_match
-from arcade_dqn.play.solo import can_be_steered
-from arcade_dqn.store import library
-from arcade_dqn.store.model_file import ModelCard, read_card
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs import library
+from arcade_dqn.runs.model_file import ModelCard, read_card
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.words import clock, percent, signed
 
 ROWS, ROW_HEIGHT = 9, 32
 
@@ -141,7 +137,7 @@ class ModelsScene(Scene):
         entries += [Entry(name, path, "added") for name, path in library.imported_models().items()]
         entries += [Entry(run.name, run.best, run=run) for run in library.runs()]
         self.list = EntryList(entries, self.ticked, self._show_entry, self._watch)
-        self.form = Form(
+        self.widgets = Widgets(
             [
                 self.list,
                 self.snapshot,
@@ -189,15 +185,16 @@ class ModelsScene(Scene):
         if run := self.entry.run:
             self.ticked.remove(run) if run in self.ticked else self.ticked.append(run)
 
+    def leave(self) -> None:
+        self.preview.close()
+
     def update(self) -> None:
         self.preview.update()
         self.tick.label = "Don't compare this" if self.entry.run in self.ticked else "Choose to compare"
         self.compare.label, self.compare.enabled = f"Compare {len(self.ticked)} runs", len(self.ticked) > 1
         self.watch.enabled = self.preview.model is not None
         agent = self.preview.agent
-        self.play.enabled = agent is not None and (
-            can_play_a_match(agent.card) or can_be_steered(agent.card.env)
-        )
+        self.play.enabled = agent is not None and agent.game.takes_a_person(agent.card.view)
 
     def draw(self, painter: Painter) -> None:
         super().draw(painter)
@@ -205,7 +202,7 @@ class ModelsScene(Scene):
         if agent := self.preview.agent:
             training = agent.card.training
             lines = (
-                f"{agent.card.env}, after {clock(training.seconds)} and {training.step:,} steps",
+                f"{agent.card.game}, after {clock(training.seconds)} and {training.step:,} steps",
                 scores_of(agent.card),
             )
             for n, line in enumerate(lines):
@@ -222,7 +219,7 @@ def add_dropped(window: Window, name: str) -> None:
     if path.is_dir():
         model = [library.add_run(run) for run in library.find_runs(path)][-1].best
     else:
-        playable_card(path)
+        playable(path)
         model = library.add_model(path)
     window.say(f"Added {path.name} to Models.")
     if isinstance(window.scenes[-1], ModelsScene):

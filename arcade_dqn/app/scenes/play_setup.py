@@ -1,7 +1,5 @@
 """Choosing a match: a level, a friend, or two models against each other."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pygame import FRect
@@ -10,12 +8,12 @@ from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.scenes.loading import start_duel, start_match, start_two_players
 from arcade_dqn.app.scenes.scene import Scene
-from arcade_dqn.app.widgets import Button, Choice, Form, button_row
+from arcade_dqn.app.user_files import Tally
+from arcade_dqn.app.widgets import Button, Choice, Widgets, button_row
 from arcade_dqn.app.window import Window
-from arcade_dqn.envs.catalog import PONG
-from arcade_dqn.play.levels import LEVELS, Level
-from arcade_dqn.store import library
-from arcade_dqn.store.user_files import Tally
+from arcade_dqn.envs.live import Level
+from arcade_dqn.envs.registry import DEFAULT
+from arcade_dqn.runs import library
 
 LADDER = FRect(60, 48, 520, 216)
 
@@ -36,15 +34,15 @@ class PlaySetupScene(Scene):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._levels = {level: self._level_button(n, level) for n, level in enumerate(LEVELS)}
+        self._levels = {level: self._level_button(n, level) for n, level in enumerate(DEFAULT.levels)}
         others = button_row(
             FRect(LADDER.x, 310, LADDER.w, 23),
-            ("Two people", lambda: start_two_players(window)),
+            ("Two people", lambda: start_two_players(window, DEFAULT)),
             ("Two models", lambda: window.push(DuelSetupScene(window))),
         )
         length = length_choice(window, FRect(LADDER.x + 10, 276, LADDER.w - 10, 21))
         length.LABEL_WIDTH = 130
-        self.form = Form([*self._levels.values(), length, *others, self.back_button()])
+        self.widgets = Widgets([*self._levels.values(), length, *others, self.back_button()])
         self.come_back()
 
     def come_back(self) -> None:
@@ -53,11 +51,11 @@ class PlaySetupScene(Scene):
             for level, button in self._levels.items()
             if level.name == self.window.preferences.value.level
         ]
-        self.form = Form(self.form.widgets, focus=last[0] if last else None)
+        self.widgets = Widgets(self.widgets.all, focus=last[0] if last else None)
 
     def _level_button(self, rung: int, level: Level) -> Button:
         def play() -> None:
-            start_match(self.window, library.bundled_model("champion"), level)
+            start_match(self.window, library.bundled_model(), level)
             self.window.preferences.change(lambda preferences: setattr(preferences, "level", level.name))
 
         return Button("", play, FRect(LADDER.x, LADDER.y + 44 * rung, LADDER.w, 38))
@@ -65,10 +63,10 @@ class PlaySetupScene(Scene):
     def draw(self, painter: Painter) -> None:
         super().draw(painter)
         for rung, (level, button) in enumerate(self._levels.items()):
-            box, focused = button.box, button is self.form.focus
+            box, focused = button.box, button is self.widgets.focus
             ink, faint = (theme.NIGHT, theme.NIGHT) if focused else (theme.TEXT, theme.DIM)
             painter.text(level.name.upper(), box.x + 10, box.y + 12, ink, size=2)
-            for pip in range(len(LEVELS)):
+            for pip in range(len(DEFAULT.levels)):
                 lit, unlit = (theme.NIGHT, theme.ORANGE) if focused else (theme.GOLD, theme.EDGE)
                 painter.fill(FRect(box.x + 130 + 14 * pip, box.y + 9, 11, 5), lit if pip <= rung else unlit)
             painter.text(f"The champion's network, {level.handicap}", box.x + 130, box.y + 21, faint)
@@ -82,7 +80,7 @@ class DuelSetupScene(Scene):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        models = library.models_of(PONG)
+        models = library.models_of(DEFAULT.id)
         left, right = (
             Choice(side, FRect(160, y, 320, 23), models) for side, y in (("Left", 100), ("Right", 132))
         )
@@ -94,4 +92,4 @@ class DuelSetupScene(Scene):
             FRect(224, 210, 256, 30),
             size=2,
         )
-        self.form = Form([left, right, length, start, self.back_button()], focus=start)
+        self.widgets = Widgets([left, right, length, start, self.back_button()], focus=start)

@@ -1,7 +1,5 @@
 """Quitting, which asks first while a run is training."""
 
-from __future__ import annotations
-
 from arcade_dqn.app import theme
 from arcade_dqn.app.inputs import Press
 from arcade_dqn.app.painter import Painter

@@ -1,7 +1,5 @@
 """What every screen has: input, time and paint. Only the top of the window's stack gets them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from pygame import FRect
@@ -9,7 +7,7 @@ from pygame import FRect
 from arcade_dqn.app import theme
 from arcade_dqn.app.inputs import Press
 from arcade_dqn.app.painter import Painter
-from arcade_dqn.app.widgets import Button, Form, button_row
+from arcade_dqn.app.widgets import Button, Widgets, button_row
 from arcade_dqn.app.window import Window
 
 FOOTER = FRect(theme.MARGIN, 330, theme.WIDTH - 2 * theme.MARGIN, 20)
@@ -17,7 +15,7 @@ FOOTER = FRect(theme.MARGIN, 330, theme.WIDTH - 2 * theme.MARGIN, 20)
 
 class Scene:
     title = ""
-    form: Form
+    widgets: Widgets
 
     def __init__(self, window: Window) -> None:
         self.window = window
@@ -25,7 +23,7 @@ class Scene:
     def press(self, press: Press) -> None:
         if press.key == "back":
             self.go_back()
-        elif self.form.press(press):
+        elif self.widgets.press(press):
             self.window.speaker.blip(880 if press.key in ("accept", "click", "space") else 660)
 
     def go_back(self) -> None:
@@ -39,7 +37,7 @@ class Scene:
 
     def draw(self, painter: Painter) -> None:
         painter.text(self.title, theme.MARGIN, 11, theme.GOLD, size=2, room=540)
-        self.form.draw(painter)
+        self.widgets.draw(painter)
 
     def come_back(self) -> None:
         """The scene above this one has closed."""
@@ -67,7 +65,7 @@ class Dialog(Scene):
             return answer
 
         row = FRect(self.BOX.x + 12, self.BOX.bottom - 32, self.BOX.w - 24, 20)
-        self.form = Form(button_row(row, *((label, closing(action)) for label, action in answers)))
+        self.widgets = Widgets(button_row(row, *((label, closing(action)) for label, action in answers)))
 
     def draw(self, painter: Painter) -> None:
         self._below.draw(painter)
@@ -78,4 +76,4 @@ class Dialog(Scene):
         painter.paragraph(
             self._text, FRect(self.BOX.x + 16, self.BOX.y + 40, self.BOX.w - 32, 40), theme.TEXT, "centre"
         )
-        self.form.draw(painter)
+        self.widgets.draw(painter)

@@ -1,16 +1,13 @@
 """The Teach screen: two clips loop side by side, and one key says which is better."""
 
-from __future__ import annotations
-
 from concurrent.futures import Future
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pygame import FRect
 
-from arcade_dqn.analysis.words import clock, signed
 from arcade_dqn.app import game_view, theme
+from arcade_dqn.app.followed_run import FollowedRun
 from arcade_dqn.app.game_view import Key
 from arcade_dqn.app.inputs import Press
 from arcade_dqn.app.painter import Painter, fitted
@@ -18,12 +15,9 @@ from arcade_dqn.app.preview import Preview
 from arcade_dqn.app.scenes.scene import Scene
 from arcade_dqn.app.widgets import ALIASES
 from arcade_dqn.app.window import Window
-from arcade_dqn.envs.emulator import FRAMES_A_SECOND
-from arcade_dqn.play.film import Film, Projector
-from arcade_dqn.store.choices import Answer, Pair, foreseen, still_needed
-
-if TYPE_CHECKING:
-    from arcade_dqn.app.scenes.training import TrainingScene
+from arcade_dqn.envs.live import FRAMES_A_SECOND, Film
+from arcade_dqn.runs.words import clock, signed
+from arcade_dqn.teaching.choices import Answer, Choices, Pair, foreseen, still_needed
 
 CARDS = {"left": FRect(12, 36, 214, 288), "right": FRect(232, 36, 214, 288)}
 AGENT, FIGURES = FRect(455, 51, 170, 150), FRect(452, 210, 176, 114)
@@ -43,10 +37,9 @@ class Showing(NamedTuple):
 class TeachScene(Scene):
     title = "TEACH"
 
-    def __init__(self, window: Window, training: TrainingScene) -> None:
-        """`training` is the run's own screen, which lies below this one."""
+    def __init__(self, window: Window, training: FollowedRun) -> None:
         super().__init__(window)
-        self._training, self.choices = training, training.run.choices
+        self._training, self.choices = training, Choices(training.run.path)
         self.preview = Preview(window.background, AGENT)
         self.showing: Showing | None = None
         self._coming: dict[int, Future[Showing]] = {}
@@ -55,13 +48,10 @@ class TeachScene(Scene):
         self._last_key = ""
         self._made = [*self.choices.standing().values()]
 
-    @cached_property
-    def _projector(self) -> Projector:
-        return Projector(self._training.settings)
-
     def _load(self, number: int) -> Showing:
         pair = self.choices.pair(number)
-        return Showing(pair, self._projector.film(pair.left), self._projector.film(pair.right))
+        game, view = self._training.game, self._training.settings.view
+        return Showing(pair, *(game.film(view, clip.start, clip.actions) for clip in (pair.left, pair.right)))
 
     def update(self) -> None:
         self._frames += 1

@@ -1,41 +1,39 @@
 """The Train screens: setting a run up, and following it, whoever writes it."""
 
-from __future__ import annotations
-
 import math
 import random
 from concurrent.futures import Future
-from pathlib import Path
 
 from pygame import FRect
 
-from arcade_dqn.analysis.curves import Curves
-from arcade_dqn.analysis.words import clock, percent, signed
 from arcade_dqn.app import theme
 from arcade_dqn.app.chart import Chart
+from arcade_dqn.app.followed_run import FollowedRun
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview, find_gpu
 from arcade_dqn.app.scenes.loading import start_match, start_watching
 from arcade_dqn.app.scenes.scene import FOOTER, Dialog, Scene
 from arcade_dqn.app.scenes.teach import TeachScene
-from arcade_dqn.app.widgets import Button, Choice, Form, button_row
+from arcade_dqn.app.widgets import Button, Choice, Widgets, button_row
 from arcade_dqn.app.window import Window
-from arcade_dqn.config.presets import preset_values, presets
-from arcade_dqn.config.resolve import resolve
-from arcade_dqn.config.settings import BUDGETS, Settings
-from arcade_dqn.envs.catalog import PONG
+from arcade_dqn.envs.registry import DEFAULT
 from arcade_dqn.launch.job import TrainingJob
 from arcade_dqn.launch.request import make_request
-from arcade_dqn.play.solo import can_be_steered
-from arcade_dqn.store import library
-from arcade_dqn.store.run_folder import RunFolder
+from arcade_dqn.runs import library
+from arcade_dqn.runs.curves import Curves
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.words import clock, percent, signed
+from arcade_dqn.settings.presets import preset_values, presets
+from arcade_dqn.settings.run import Settings
 
 MINUTES = (1, 3, 5, 10, 15, 20, 30, 60, 120)
 FRAMES_A_POLL = 15
 BYTES_A_FRAME = 100_000  # a long run's curve comes in over a few frames, and none is dropped
 
 
-def start_training(window: Window, settings: Settings, run: RunFolder | None, resumed: bool) -> TrainingScene:
+def start_training(
+    window: Window, settings: Settings, run: RunFolder | None, resumed: bool
+) -> "TrainingScene":
     run = run or RunFolder.fresh(settings.preset)
     window.jobs = [job for job in window.jobs if job.run != run]
     window.jobs.append(TrainingJob(settings, run, resumed))
@@ -61,15 +59,18 @@ class TrainingSetupScene(Scene):
         super().__init__(window)
         names = {name: name for name in presets() if "teacher" not in preset_values(name)}
         self.preset = Choice("Preset", FRect(140, 76, 360, 23), names, self._suggest_time)
+        self.preset.value = DEFAULT.preset({})
         self.device = Choice("Device", FRect(140, 134, 360, 23), {"cpu": "CPU"})
         self.minutes = Choice("Time", FRect(140, 168, 360, 23), {0: ""})
         start = Button("START", self._start, FRect(204, 214, 296, 30), size=2)
-        self.form = Form([self.preset, self.device, self.minutes, start, self.back_button()], focus=start)
+        self.widgets = Widgets(
+            [self.preset, self.device, self.minutes, start, self.back_button()], focus=start
+        )
         self._gpu: Future[bool] | None = window.background.submit(find_gpu)
         self._suggest_time()
 
     def _suggest_time(self) -> None:
-        usual = resolve(default_preset=self.preset.value).minutes
+        usual = preset_values(self.preset.value).get("minutes", 0)
         self.minutes.options = {} if usual else {0: "as long as the preset takes"}
         self.minutes.options |= {minutes: f"{minutes} minute{'s' * (minutes > 1)}" for minutes in MINUTES}
         self.minutes.value = min(self.minutes.options, key=lambda minutes: abs(minutes - usual))
@@ -103,13 +104,10 @@ class TrainingSetupScene(Scene):
 class TrainingScene(Scene):
     def __init__(self, window: Window, run: RunFolder) -> None:
         super().__init__(window)
-        self.run, self.title = run, run.name
-        self.job = next((job for job in window.jobs if job.run == run), None)
-        self.settings = self.job.settings if self.job else run.settings()
-        self.curves = Curves(run, self.settings.mean_window)
-        self.chart = Chart(
-            FRect(12, 36, 376, 262), self.curves, self.settings.env == PONG, self.settings.minutes * 60
-        )
+        self.run, self.title, self.followed = run, run.name, FollowedRun(window, run)
+        settings = self.followed.settings
+        self.curves, self._points = Curves(run, settings.keeping.mean_window), self.followed.points_to_win
+        self.chart = Chart(FRect(12, 36, 376, 262), self.curves, self._points, settings.budget.minutes * 60)
         self.preview = Preview(window.background, FRect(399, 39, 226, 170))
         self.stop, self.watch, self.play, new = button_row(
             FOOTER,
@@ -117,32 +115,27 @@ class TrainingScene(Scene):
             ("Watch it", lambda: start_watching(window, run.best)),
             ("Play it", lambda: start_match(window, run.best)),
             ("Teach it", self._teach)
-            if self.settings.teacher == "person"
+            if self.followed.settings.teacher.kind == "person"
             else ("New run", lambda: window.replace(TrainingSetupScene(window))),
         )
-        self.form = Form([self.stop, self.watch, self.play, new, self.back_button()])
-        self.going = True
-        self._stop_asked = self._catching_up = self._listed = False
-        self._frames = 0
+        self.widgets = Widgets([self.stop, self.watch, self.play, new, self.back_button()])
+        self._was_going, self._catching_up, self._frames = True, False, 0
         self.poll()
 
     def open(self) -> None:
         """Shows the run. One that a person teaches opens on its clips, with this screen below them."""
         self.window.push(self)
-        if self.settings.teacher == "person":
+        if self.followed.settings.teacher.kind == "person":
             self._teach()
 
     def _teach(self) -> None:
-        self.window.push(TeachScene(self.window, self))
+        self.window.push(TeachScene(self.window, self.followed))
 
-    @property
-    def error(self) -> str | None:
-        if self.going:
-            return None
-        return (self.job.error if self.job else None) or (self.status.error if self.status else None)
+    def leave(self) -> None:
+        self.preview.close()
 
     def update(self) -> None:
-        self.preview.play(self.newest_model)
+        self.preview.play(self.followed.newest_model)
         self._frames += 1
         if self._catching_up:
             self._read_on()
@@ -157,46 +150,24 @@ class TrainingScene(Scene):
 
     def poll(self) -> None:
         self._read_on()
-        self.status = self.run.status()
-        was_going, self.going = (
-            self.going,
-            bool((self.job and self.job.running) or (self.status and self.status.is_live())),
-        )
-        self._stop_asked &= self.going
-        snapshots, has_best = self.run.snapshots(), self.run.best.is_file()
-        self.newest_model: Path | None = (
-            self.run.best if has_best and not self.going else snapshots[-1] if snapshots else None
-        )
-        finished = self.status is not None and self.status.state == "finished"
-        self.stop.label = (
-            "Stopping..."
-            if self._stop_asked
-            else "Stop"
-            if self.going
-            else "Train more"
-            if finished
-            else "Resume"
-        )
-        self.stop.enabled = self.going or self.run.exists()
+        followed, has_best = self.followed, self.run.best.is_file()
+        followed.poll()
+        idle = "Train more" if followed.is_finished else "Resume"
+        self.stop.label = "Stopping..." if followed.is_stopping else "Stop" if followed.going else idle
+        self.stop.enabled = followed.going or self.run.exists()
         self.watch.enabled = has_best
-        self.play.enabled = has_best and (self.settings.env == PONG or can_be_steered(self.settings.env))
-        if was_going and not self.going and has_best:
-            self.form = Form(self.form.widgets, focus=self.watch)
+        self.play.enabled = has_best and followed.takes_a_person
+        if self._was_going and not followed.going and has_best:
+            self.widgets = Widgets(self.widgets.all, focus=self.watch)
+        self._was_going = followed.going
         if self.curves.notice:
             self.window.say(self.curves.notice)
             self.curves.notice = None
-        if self.job and not self._listed and self.run.exists():
-            self._listed = True
-            library.add_run(self.run)  # so that a run with its own --out is found again
 
     def _stop_or_resume(self) -> None:
-        if self.going:
-            self._stop_asked = True
-            if self.job and self.job.running:
-                self.job.stopping = True
-            else:
-                self.run.stop_request.touch()
-        elif self.status and self.status.state == "finished":
+        if self.followed.going:
+            self.followed.stop()
+        elif self.followed.is_finished:
             answers = [(f"{extra} min", lambda extra=extra: self._resume(extra)) for extra in (3, 10, 30)]
             text = "It goes on from where it ended, with all that it remembers. For how long?"
             self.window.push(Dialog(self.window, "Train more", text, *answers, ("Cancel", lambda: None)))
@@ -204,23 +175,23 @@ class TrainingScene(Scene):
             self._resume()
 
     def _resume(self, extra_minutes: int = 0) -> None:
-        settings = self.run.settings()
-        # It may have been trained on a GPU that this machine lacks.
-        changes: dict[str, object] = {"device": "auto"} if settings.device == "cuda" else {}
-        if extra_minutes and self.status:
-            changes |= dict.fromkeys(BUDGETS, 0) | {
-                "minutes": math.ceil(self.status.seconds / 6) / 10 + extra_minutes
+        values = self.run.settings().flat()
+        if values["device"] == "cuda":  # it may have been trained on a GPU that this machine lacks
+            values["device"] = "auto"
+        if extra_minutes and (status := self.followed.status):
+            values |= {
+                "steps": 0,
+                "episodes": 0,
+                "minutes": math.ceil(status.seconds / 6) / 10 + extra_minutes,
             }
-        self.window.replace(
-            start_training(self.window, settings.model_copy(update=changes), self.run, resumed=True)
-        )
+        self.window.replace(start_training(self.window, Settings.from_flat(values), self.run, resumed=True))
 
     def draw(self, painter: Painter) -> None:
         super().draw(painter)
         self.chart.draw(painter)
         self.preview.draw(painter)
         box = FRect(396, 218, 232, 80)
-        if error := self.error:
+        if error := self.followed.error:
             box = FRect(396, 170, 232, 128)
             painter.panel(box, "THE TRAINER FAILED")
             painter.paragraph(error, FRect(box.x + 8, box.y + 22, box.w - 16, box.h - 22), theme.RED)
@@ -229,13 +200,13 @@ class TrainingScene(Scene):
         self._draw_progress(painter)
 
     def _draw_figures(self, painter: Painter, box: FRect) -> None:
-        agent, status = self.preview.agent, self.status
-        which = "NEWEST SNAPSHOT" if self.going else "BEST MODEL"
+        agent, status = self.preview.agent, self.followed.status
+        which = "NEWEST SNAPSHOT" if self.followed.going else "BEST MODEL"
         painter.panel(box, f"↑ {which}, FROM {clock(agent.card.training.seconds)}" if agent else "")
         if status:
             figures = (
                 {"Points won": percent(status.points_won)}
-                if self.settings.env == PONG
+                if self._points
                 else {"Games": f"{status.episodes:,}"}
             )
             figures |= {
@@ -246,14 +217,14 @@ class TrainingScene(Scene):
             painter.figures(figures, box, top=24)
 
     def _draw_progress(self, painter: Painter) -> None:
-        status, bar = self.status, FRect(12, 309, 470, 9)
+        status, bar = self.followed.status, FRect(12, 309, 470, 9)
         painter.panel(bar)
         if status and status.progress:
             painter.fill(
                 FRect(bar.x + 1, bar.y + 1, (bar.w - 2) * status.progress, bar.h - 2),
-                theme.GREEN if self.going else theme.DIM,
+                theme.GREEN if self.followed.going else theme.DIM,
             )
-        if not self.going:
+        if not self.followed.going:
             note = f"{status.label.capitalize()} at {clock(status.seconds)}" if status else "Not started"
         elif not (status and status.state == "running"):
             note = "Starting..."

@@ -1,7 +1,5 @@
 """The rules, for many arenas at once. A place or a direction is a complex number."""
 
-from __future__ import annotations
-
 import numpy as np
 
 ACTIONS = FORWARD, BACK, LEFT, RIGHT = range(4)

@@ -1,7 +1,5 @@
 """An arena from above, with the agent's rays."""
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

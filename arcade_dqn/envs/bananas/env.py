@@ -1,7 +1,5 @@
 """The arenas as Gymnasium environments: one game, or many that step together."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import gymnasium
@@ -49,8 +47,8 @@ class BananaEnv(gymnasium.Env):
 class BananaVectorEnv(VectorEnv):
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
-    def __init__(self, num_envs: int = 1, pixels: bool = False, episode_steps: int = EPISODE_STEPS) -> None:
-        self.num_envs, self.arenas, self.episode_steps = num_envs, Arenas(num_envs), episode_steps
+    def __init__(self, num_envs: int = 1, pixels: bool = False) -> None:
+        self.num_envs, self.arenas = num_envs, Arenas(num_envs)
         self.single_observation_space = _observation_space(pixels)
         self.single_action_space = Discrete(len(ACTIONS))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -59,7 +57,7 @@ class BananaVectorEnv(VectorEnv):
 
     @property
     def over(self) -> np.ndarray:
-        return self.arenas.steps >= self.episode_steps
+        return self.arenas.steps >= EPISODE_STEPS
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict]:
         super().reset(seed=seed)

@@ -1,7 +1,5 @@
 """What the agent sees of its arena: 37 numbers from 7 rays, or a first-person picture."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

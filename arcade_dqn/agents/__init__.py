@@ -1,0 +1,1 @@
+"""What learns and what plays: the protocols, the DQN and the tables."""

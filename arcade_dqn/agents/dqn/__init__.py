@@ -1,0 +1,1 @@
+"""The DQN itself. Read learner.py, then losses.py, replay.py and network.py."""

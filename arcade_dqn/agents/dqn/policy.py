@@ -1,0 +1,83 @@
+"""A trained network at play, and the way into and out of a model file: numpy in, numpy out."""
+
+import copy
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from arcade_dqn.agents.dqn.hardware import torch_threads
+from arcade_dqn.agents.dqn.network import QNetwork, blueprint
+from arcade_dqn.agents.protocols import Weights
+from arcade_dqn.envs.history import History
+from arcade_dqn.errors import ArcadeError
+from arcade_dqn.runs.model_file import ModelCard, damaged, read_weights
+
+PROBE = ("probe.frames", "probe.past_actions", "probe.q_values")
+PROBE_STATES = 2
+
+
+def weights_of(network: torch.nn.Module) -> Weights:
+    tensors = {
+        name: t.float() if t.dtype == torch.bfloat16 else t for name, t in network.state_dict().items()
+    }
+    return {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
+
+
+def load_weights(network: torch.nn.Module, weights: Weights, assign: bool = False) -> None:
+    tensors = {name: torch.tensor(np.asarray(array)) for name, array in weights.items()}
+    network.load_state_dict(tensors, assign=assign)
+
+
+class NetworkPolicy:
+    def __init__(self, network: QNetwork) -> None:
+        self.network = network
+
+    def _q(self, frames: torch.Tensor, history: History) -> torch.Tensor:
+        outputs = self.network(frames, torch.from_numpy(history.actions))
+        return self.network.units.to_rewards(self.network.q_values(outputs))
+
+    def q_values(self, history: History) -> np.ndarray:
+        with torch.no_grad(), torch_threads(1):  # so small a job is slower when it is shared
+            return self._q(torch.from_numpy(np.ascontiguousarray(history.frames)), history).numpy()
+
+    def saliency(self, history: History) -> np.ndarray:
+        """Gradient times input."""
+        with torch.enable_grad(), torch_threads(1):
+            seen = torch.tensor(history.frames).float().requires_grad_()
+            q = self._q(seen, history)
+            (gradient,) = torch.autograd.grad((q.amax(1) - q.mean(1)).sum(), seen)
+            return (gradient * (seen.detach() - self.network.design.input_offset)).abs().sum(1).numpy()
+
+
+def with_probe(network: QNetwork, history: History) -> Weights:
+    """Weights mean nothing without the code that ran them. An input and its Q-values show if that differs."""
+    probe = History(history.frames[:PROBE_STATES], history.actions[:PROBE_STATES])
+    on_the_cpu = copy.deepcopy(network).cpu() if network.head.weight.is_cuda else network
+    arrays = probe.frames, probe.actions, NetworkPolicy(on_the_cpu).q_values(probe)
+    return weights_of(network) | {name: array.copy() for name, array in zip(PROBE, arrays, strict=True)}
+
+
+def load_network(path: Path, card: ModelCard) -> NetworkPolicy:
+    assert card.network
+    try:
+        network = blueprint(card.network, card.bins, card.view, card.spaces)
+    except ArcadeError as error:
+        raise damaged(path, str(error)) from None
+    weights = read_weights(path, {name: tuple(t.shape) for name, t in network.state_dict().items()}, PROBE)
+    frames, past_actions, expected = (weights.pop(name, None) for name in PROBE)
+    load_weights(network, weights, assign=True)
+    policy = NetworkPolicy(network.requires_grad_(False))
+    if frames is not None and past_actions is not None and expected is not None:
+        try:
+            error_size = abs(policy.q_values(History(frames, past_actions)) - expected).max()
+        except (RuntimeError, ValueError, IndexError):
+            error_size = np.inf
+        if not error_size <= 1e-3 * abs(expected).max() + 1e-5 * float(
+            network.units.to_rewards(torch.ones(()))
+        ):
+            raise ArcadeError(
+                f"{path} gives other Q-values for its probe here than when it was saved. Its weights were "
+                "changed, or the network's code differs. Open it with the code that trained it."
+            )
+    return policy

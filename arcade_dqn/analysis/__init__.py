@@ -1,1 +1,0 @@
-"""Curves, figures and exports of runs."""

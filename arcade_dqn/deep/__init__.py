@@ -1,1 +1,0 @@
-"""The DQN itself: network, loss, replay and learner. The only package that imports torch."""

@@ -1,0 +1,1 @@
+"""Any game of the Atari emulator's."""

@@ -1,0 +1,78 @@
+"""Starting the Atari emulator, and what a first look at a cartridge tells."""
+
+from contextlib import chdir, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from ale_py import Action, ALEInterface, LoggerMode, roms
+from psutil import WINDOWS
+
+from arcade_dqn.envs.live import FRAMES_A_SECOND
+from arcade_dqn.errors import ArcadeError
+
+SCREEN_HEIGHT, SCREEN_WIDTH = 210, 160  # of most games; some have up to 250 rows
+
+
+class Survey(NamedTuple):
+    keys: list[Action]
+    screen_rows: int
+    greys: np.ndarray  # for each shade, whether the first seconds show it
+    waits_for_fire: bool
+
+
+@dataclass(frozen=True)
+class Cartridge:
+    rom: str
+    mode: int | None = None
+    difficulty: int | None = None
+    full_action_space: bool = False
+
+    def start(self, sound: bool = False) -> ALEInterface:
+        ALEInterface.setLoggerMode(LoggerMode.Error)
+        ale, path = ALEInterface(), roms.get_rom_path(self.rom)
+        assert path
+        # Sticky actions are added where they are wanted, never to a person's paddle.
+        ale.setFloat("repeat_action_probability", 0.0)
+        ale.setInt("random_seed", 1)
+        ale.setBool("sound_obs", sound)
+        # On Windows the emulator can open no path outside ASCII.
+        with chdir(path.parent) if (by_name := WINDOWS and not str(path).isascii()) else nullcontext():
+            ale.loadROM(path.name if by_name else str(path))
+        for name, value, choices, choose in (
+            ("mode", self.mode, ale.getAvailableModes(), ale.setMode),
+            ("difficulty", self.difficulty, ale.getAvailableDifficulties(), ale.setDifficulty),
+        ):
+            if value is not None:
+                if value not in choices:
+                    raise ArcadeError(f"{name} can't be {value}: {self.rom} has {sorted(choices)}.")
+                choose(value)
+                ale.reset_game()
+        return ale
+
+    @property
+    def survey(self) -> Survey:
+        return _survey(self)
+
+
+@cache
+def _survey(cartridge: Cartridge) -> Survey:
+    """Leaves the game alone for five seconds."""
+    ale, greys, late_screens = cartridge.start(), np.zeros(256, bool), set()
+    for frame in range(5 * FRAMES_A_SECOND):
+        screen = ale.getScreenGrayscale()
+        greys |= cv2.calcHist([screen], [0], None, [256], [0, 256]).ravel() > 0
+        if frame > 2 * FRAMES_A_SECOND + 1:
+            late_screens.add(screen.tobytes())
+        ale.act(Action.NOOP)
+    keys = ale.getLegalActionSet() if cartridge.full_action_space else ale.getMinimalActionSet()
+    return Survey(
+        keys, len(screen), greys, Action.FIRE in keys and len(late_screens) <= 2
+    )  # flicker makes two
+
+
+def grey(screen: np.ndarray) -> np.ndarray:
+    """An RGB screen in the emulator's own shades of grey."""
+    return screen if screen.ndim == 2 else cv2.cvtColor(screen, cv2.COLOR_RGB2GRAY)

@@ -1,0 +1,1 @@
+"""The frozen lakes and the cliff: worlds small enough for a table."""

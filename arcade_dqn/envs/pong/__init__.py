@@ -1,0 +1,1 @@
+"""Pong: the default game, and one with a second seat."""

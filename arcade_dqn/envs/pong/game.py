@@ -1,0 +1,47 @@
+"""Pong's description."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from arcade_dqn.envs.atari.game import AtariGame
+from arcade_dqn.envs.batch import Env
+from arcade_dqn.envs.game import Teachable
+from arcade_dqn.envs.live import LiveEnv
+from arcade_dqn.envs.pong.cartridge import POINTS_TO_WIN, Table
+from arcade_dqn.envs.pong.league import LeagueEnv
+from arcade_dqn.envs.pong.levels import LEVELS
+from arcade_dqn.envs.pong.live import LivePong
+from arcade_dqn.settings.environment import Rules, View
+
+ID = "ALE/Pong-v5"
+SCORE_ROWS = 22  # at the top of the screen
+
+
+class Pong(AtariGame):
+    bundled_model = "champion"
+    points_to_win = POINTS_TO_WIN
+    levels = LEVELS
+    teachable = Teachable(
+        "teach-pong", "Teach it to win, or start from the champion and teach it to keep the rally going."
+    )
+
+    def preset(self, chosen: Mapping[str, str]) -> str:
+        return super().preset(chosen) if chosen.get("observation") == "ram" else "pong"
+
+    def _env(self, rules: Rules, view: View, index: int, rng: np.random.Generator) -> Env:
+        if (opponent := rules.opponent(index)) == "console":
+            return super()._env(rules, view, index, rng)
+        return LeagueEnv(Table(self.cartridge.start()), rules, view, rng, scripted=opponent == "script")
+
+    def live(self, two_seats: bool = False, points: int = 0) -> LiveEnv:
+        return LivePong(self.cartridge, two_seats, points or POINTS_TO_WIN)
+
+    def has_second_seat(self, view: View) -> bool:
+        return view.observation == "pixels"
+
+    def from_second_seat(self, frames: np.ndarray) -> np.ndarray:
+        return frames[..., ::-1]  # in a mirror, so that one network can play either side
+
+    def hides_score(self, view: View) -> bool:
+        return view.observation == "pixels" and view.crop_top >= SCORE_ROWS

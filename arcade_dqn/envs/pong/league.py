@@ -1,0 +1,35 @@
+"""Two-player Pong for self-play: a script or an earlier snapshot holds the left paddle."""
+
+import numpy as np
+
+from arcade_dqn.envs.atari.env import AtariEnv
+from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, Move, Push, Table
+from arcade_dqn.envs.pong.sparring import SparringPartner
+from arcade_dqn.settings.environment import Rules, View
+
+
+class LeagueEnv(AtariEnv):
+    def __init__(
+        self, table: Table, rules: Rules, view: View, rng: np.random.Generator, scripted: bool
+    ) -> None:
+        super().__init__(table.ale, [], rules, view, rng)
+        self._table, self._partner = table, SparringPartner(rng) if scripted else None
+        self._pushes = [PUSH_OF_ACTION[action] for action in view.actions or range(len(PUSH_OF_ACTION))]
+
+    def _start(self) -> None:
+        self._table.reset(two_players=True)
+        self._partner = self._partner and SparringPartner(self.rng)
+
+    def _idle(self) -> None:
+        self._table.advance(Push.NONE, Push.NONE)
+
+    def _play_frame(self, action: int, opponent_action: int) -> float:
+        left: Move = self._pushes[opponent_action]
+        if self._partner:
+            left = self._partner.move(self._table.ball(), self._table.court.left.position)
+        if point := self._table.advance(left, self._pushes[action]):
+            self._partner = self._partner and SparringPartner(self.rng)
+        return point
+
+    def state(self) -> None:
+        return None  # a resumed run deals new opponents

@@ -1,0 +1,85 @@
+"""A match of Pong, frame by frame."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from arcade_dqn.envs.atari.emulator import Cartridge
+from arcade_dqn.envs.atari.live import LiveAtari
+from arcade_dqn.envs.live import Controls, Decision, Level, Side, Tick
+from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, SCORE, Move, Push, Table
+from arcade_dqn.envs.pong.hand import Hand
+from arcade_dqn.envs.pong.levels import waking_distance
+
+# Two greedy networks would play the same rally for ever, so between them actions are sticky.
+STICKY_BETWEEN_AGENTS = 0.25
+
+
+class LivePong(LiveAtari):
+    how_to_steer = "↑ ↓, W S, mouse or gamepad"
+    tip = "Meet the ball with the paddle's edge to send it back at a sharp angle."
+
+    def __init__(self, cartridge: Cartridge, two_seats: bool, points: int) -> None:
+        super().__init__(cartridge)
+        self.action_names = dict(enumerate(["stay", "fire", "up", "down", "up+fire", "down+fire"]))
+        self.table, self.points, self._two_seats = Table(self.ale), points, two_seats
+        self._hands = {"left": Hand(), "right": Hand()}
+
+    def reset(self, rng: np.random.Generator) -> None:
+        self.table.reset(self._two_seats)
+        self._rng, self._held = rng, {"left": Push.NONE, "right": Push.NONE}
+        self._wakes_at: dict[Side, float] = {}
+        for _ in range(rng.integers(2, 31)):
+            self.table.advance(Push.NONE, Push.NONE)
+        self._screen = self.ale.getScreenRGB()
+
+    def observe(self, side: Side, ram: bool) -> np.ndarray:
+        return self._screen[:, ::-1] if side == "left" else super().observe(side, ram)
+
+    def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:
+        is_duel = self._two_seats and all(isinstance(move, Decision) for move in moves.values())
+        made: dict[Side, Move] = {"left": Push.NONE, "right": Push.NONE}
+        overruled: dict[Side, int] = {}
+        for side, move in moves.items():
+            if isinstance(move, Decision) and self._is_alert(side, move.level):
+                if self._rng.random() >= STICKY_BETWEEN_AGENTS * is_duel:
+                    self._held[side] = PUSH_OF_ACTION[move.action]
+                made[side] = self._held[side]
+                continue
+            # No key is held, and a person's paddle doesn't coast, so the agent must not expect it to.
+            overruled[side] = PUSH_OF_ACTION.index(Push.NONE)
+            if isinstance(move, Controls):
+                made[side] = self._hands[side].move(move, getattr(self.table.court, side).position)
+        before = self.table.save() if max(self._scores()) == self.points - 1 else None
+        point = self.table.advance(made["left"], made["right"])
+        over = max(scores := self._scores()) >= self.points
+        if before and over:
+            # The score is drawn a frame late, and the emulator draws no frame after the last.
+            self.table.restore(before)
+            for cell, score in zip(SCORE, scores, strict=True):
+                self.ale.setRAM(cell, score)
+            self.table.advance(made["left"], made["right"])
+        self._screen = self.ale.getScreenRGB()
+        return Tick({"left": point < 0, "right": point > 0}, over, overruled)
+
+    def _scores(self) -> list[int]:
+        return self.ale.getRAM()[list(SCORE)].tolist()
+
+    def _is_alert(self, side: Side, level: Level | None) -> bool:
+        if not (level and level.reaction):
+            return True
+        if (distance := self.table.ball_distance(side)) is None:
+            self._wakes_at.pop(side, None)
+            return False
+        if side not in self._wakes_at:
+            self._wakes_at[side] = waking_distance(level.reaction, self._rng)
+        return distance <= self._wakes_at[side]
+
+    def save(self) -> Any:
+        return self.table.save(), self._screen, copy.copy(self._wakes_at)
+
+    def restore(self, saved: Any) -> None:
+        table, self._screen, self._wakes_at = saved
+        self.table.restore(table)

@@ -1,0 +1,1 @@
+"""Runs on disk: folders, models, metrics, checkpoints, and the figures that are drawn of them."""

@@ -1,0 +1,117 @@
+"""From a preset, a settings file and flags to one checked set of settings."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from arcade_dqn.errors import ArcadeError, unknown
+from arcade_dqn.settings.fields import lower_case
+from arcade_dqn.settings.presets import preset_values
+from arcade_dqn.settings.run import BUDGETS, FIELDS, VARIANTS, Settings
+
+
+class Given(NamedTuple):
+    """A value, and where in a file the user wrote it."""
+
+    value: Any
+    place: str = ""
+
+
+Layer = dict[str, Given]
+
+_LINEAR = {"epsilon_schedule": "linear", "epsilon_steps": 0, "epsilon_share": 0, "epsilon_finds": 0}
+# What giving a setting does to those beneath it that would otherwise overrule it.
+MAKES_WAY: dict[str, dict[str, Any]] = {
+    **{name: dict.fromkeys(BUDGETS, 0) for name in BUDGETS},
+    "gamma": {"late_gamma": 0},
+    "sticky": {"sticky_games": 1, "late_sticky": False},
+    "sticky_games": {"late_sticky": False},
+    "epsilon_steps": _LINEAR,
+    "epsilon_share": _LINEAR,
+    "epsilon_decay": {"epsilon_schedule": "decay", "decay_episodes": 0},
+    "value_bins": {"loss": "histogram"},
+    "value_range": {"normalise_rewards": False},
+    "return_ends game": {"value_range": 0},
+    "return_ends life": {"value_range": 0},
+    "input_offset": {"normalise_observations": False},
+    "input_scale": {"normalise_observations": False},
+    "best_by episode": {"finalists": 0},
+}
+# At 0, these leave their variant for another.
+_SWITCHES = {
+    "value_bins": ("loss", "histogram", "huber"),
+    "epsilon_decay": ("epsilon_schedule", "decay", "linear"),
+}
+
+
+def canonical(name: str) -> str:
+    return name.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def as_layer(values: Mapping[str, Any]) -> Layer:
+    return {canonical(name): Given(value) for name, value in values.items() if value is not None}
+
+
+def preset_layer(preset: Given) -> Layer:
+    try:
+        return as_layer(preset_values(str(preset.value)))
+    except ArcadeError as error:
+        raise ArcadeError(f"{preset.place}{error}") from None
+
+
+def resolve(base: Layer, *layers: Layer) -> Settings:
+    """Lays what the user gave over the base, later layers on top."""
+    merged = dict(base)
+    for layer in layers:
+        for name, given in layer.items():
+            if name in _SWITCHES and is_off(name, given.value):
+                choice, this, other = _SWITCHES[name]
+                merged |= {choice: Given(other)} if merged.get(choice, Given("")).value == this else {}
+            else:
+                merged |= as_layer(
+                    MAKES_WAY.get(name) or MAKES_WAY.get(f"{name} {lower_case(given.value)}", {})
+                )
+        merged |= layer
+    for name, given in merged.items():
+        if isinstance(given.value, dict) and name != "env_arg":
+            raise ArcadeError(f"{given.place}settings are not kept in sections. Remove the heading [{name}].")
+        if name not in FIELDS:
+            raise ArcadeError(f"{given.place}{unknown('setting', name, FIELDS)}")
+        if lower_case(given.value) not in (kinds := kinds_of(name) or [lower_case(given.value)]):
+            raise _refusal(name, given, f"it should be one of {', '.join(kinds)}")
+    try:
+        return Settings.from_flat({name: given.value for name, given in merged.items()})
+    except ValidationError as error:
+        first = error.errors()[0]
+    reason = (
+        first["msg"].removeprefix("Value error, ").replace("Input should", "it should").split(", unable")[0]
+    )
+    if not first["loc"]:
+        raise ArcadeError(f"These settings don't work: {reason}.")
+    name = str(first["loc"][0])
+    if first["type"].endswith("_parsing") and "," in str(merged[name].value):
+        reason = "write numbers without a comma, as 0.001 or 100000"
+    raise _refusal(name, merged[name], reason)
+
+
+def kinds_of(name: str) -> list[str]:
+    """The values of a setting that picks a variant; none for any other."""
+    return [kind for part in VARIANTS.get(name, ()) for kind in part.kinds()]
+
+
+def _refusal(name: str, given: Given, reason: str) -> ArcadeError:
+    return ArcadeError(
+        f"{given.place}{name} can't be {given.value if given.value != '' else 'empty'}: {reason}."
+    )
+
+
+def is_off(name: str, value: Any) -> bool:
+    """Such a value asks for nothing, so it is obeyed whatever else is set."""
+    default, text = FIELDS[name].default, str(lower_case(value))
+    if default is None:  # there 0 is one choice among others
+        return False
+    is_neutral = default in (1, "auto", "game", "snapshot") and text.removesuffix(".0") == str(
+        default
+    ).removesuffix(".0")
+    return text in ("0", "0.0", "False", "false", "", "[]", "()") or (is_neutral and default is not True)

@@ -1,1 +1,0 @@
-"""Files on disk: models, run folders, metrics and checkpoints."""
