@@ -59,11 +59,11 @@ def test_a_wheel_runs_with_its_models_and_assets(tmp_path):
 
 def test_the_notebook_trains_goes_on_and_offers_its_model(tmp_path, monkeypatch):
     """Colab and pip are stand-ins; all else is real."""
-    downloads, installs, shown = [], [], []
+    downloads, installs, shown, flushes = [], [], [], []
     colab = types.SimpleNamespace(
-        drive=types.SimpleNamespace(mount=lambda _: None),
+        drive=types.SimpleNamespace(mount=lambda *_, **__: None, flush_and_unmount=lambda: flushes.append(1)),
         files=types.SimpleNamespace(
-            upload=lambda: {"arcade_dqn-0.1.0-py3-none-any.whl": b""}, download=downloads.append
+            upload=lambda: {"arcade_dqn-0.1.0-py3-none-any (1).whl": b"a wheel"}, download=downloads.append
         ),
     )
     monkeypatch.setitem(sys.modules, "google.colab", colab)
@@ -80,8 +80,14 @@ def test_the_notebook_trains_goes_on_and_offers_its_model(tmp_path, monkeypatch)
     exec(settings, names)
     names |= {"DRIVE": tmp_path, "SETTINGS": TINY | {"steps": 400}}
     exec(install, names)
+    assert (
+        Path(installs[0][-1]).name == "arcade_dqn-0.1.0-py3-none-any.whl"
+        and Path(installs[0][-1]).read_bytes()
+    )
     assert "--no-deps" in installs[0] and "ale-py>=0.12.1" in installs[1]
-    assert not [need for need in installs[1] if need.startswith(("torch", "numpy", "pygame", "pytest"))]
+    assert not [
+        need for need in installs[1] if need.startswith(("torch", "numpy", "opencv", "pygame", "pytest"))
+    ]
     exec(train, names)
     exec(train, names)
     names["SETTINGS"]["steps"] = 800
@@ -89,5 +95,5 @@ def test_the_notebook_trains_goes_on_and_offers_its_model(tmp_path, monkeypatch)
     for source in rest:
         exec(source, names)
     assert RunFolder(names["run"]).status().step == 800 and names["run"].is_relative_to(tmp_path)
-    assert {"Image", "Video"} <= {type(thing).__name__ for thing in shown}
+    assert len(flushes) == 3 and {"Image", "Video"} <= {type(thing).__name__ for thing in shown}
     assert Path(downloads[0]).read_bytes() == (names["run"] / "best.safetensors").read_bytes()
