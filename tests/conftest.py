@@ -1,8 +1,10 @@
 import os
 import random
+import signal
 import subprocess
 import time
 
+import matplotlib
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -15,6 +17,9 @@ from arcade_dqn.paths import own_command
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
+os.environ["MPLCONFIGDIR"] = matplotlib.get_cachedir()  # or each process would search for fonts anew
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job is started deaf to Ctrl-C
 
 # A Pong run that takes a second or two.
 TINY = {

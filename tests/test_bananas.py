@@ -80,14 +80,14 @@ def test_thirteen_takes_skill():
     assert abs(mean_score(at_random(), 200)) < 0.5 and 15 <= mean_score(collector, 200) <= 18
 
 
-def test_it_is_learned_and_a_resumed_run_is_the_same(tmp_path):
+def test_a_run_resumed_with_two_workers_is_the_same_and_learns(tmp_path):
     steady = {"env": "banana", "anneal_share": 0, "epsilon_steps": 4000, "epsilon_share": 1, "device": "cpu"}
-    whole = arcade_dqn.train(steps=30_000, out=tmp_path / "whole", **steady)
-    assert arcade_dqn.evaluate(whole, episodes=40).mean > 6
+    whole = arcade_dqn.train(steps=7000, out=tmp_path / "whole", **steady)
     halves = arcade_dqn.train(
-        resume=arcade_dqn.train(steps=5000, out=tmp_path / "halves", **steady), steps=30_000, workers=2
+        resume=arcade_dqn.train(steps=5000, out=tmp_path / "halves", **steady), steps=7000, workers=2
     )
     assert np.array_equal(*(load_file(run / "last.safetensors")["head.weight"] for run in (whole, halves)))
+    assert arcade_dqn.evaluate(arcade_dqn.train(resume=whole, steps=30_000), episodes=40).mean > 6
 
 
 def test_it_is_learned_from_the_picture(tmp_path):

@@ -17,6 +17,8 @@ import arcade_dqn
 from arcade_dqn.runs.library import find_runs
 from arcade_dqn.runs.run_folder import RunFolder
 
+pytestmark = pytest.mark.xdist_group("one cluster at a time")
+
 HEAD = """
 import ray, sys
 context = ray.init(address="local", num_cpus=2, include_dashboard=False, object_store_memory=10**8)

@@ -16,7 +16,7 @@ without_a_gpu = pytest.mark.skipif(torch.cuda.is_available(), reason="a real GPU
 
 
 def test_the_doctor_ends_with_a_speed_and_names_no_folder(cli, home, monkeypatch):
-    monkeypatch.setattr(doctor, "TRIAL_SECONDS", 8)
+    monkeypatch.setattr(doctor, "TRIAL_STEPS", 1000)
     code, out, _ = cli("doctor")
     assert code == 0 and f"torch {torch.__version__.partition('+')[0]}" in out and "agrees" in out
     assert out.endswith("steps a second.\n") and "/" not in out and not list(home.rglob("*.toml"))

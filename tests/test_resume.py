@@ -38,9 +38,9 @@ def run(tiny_run, tmp_path):
 
 
 def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(spawn, tmp_path):
-    unbroken = RunFolder(arcade_dqn.train(out=tmp_path / "unbroken", steps=16_000, **TINY))
+    unbroken = RunFolder(arcade_dqn.train(out=tmp_path / "unbroken", steps=6000, **TINY))
     run, chance = RunFolder(tmp_path / "killed"), random.Random(0)
-    flags = ["--out", run.path, "--steps", 16_000, *TINY_FLAGS, "--workers=1", "--checkpoint-seconds=0.1"]
+    flags = ["--out", run.path, "--steps", 6000, *TINY_FLAGS, "--workers=1", "--checkpoint-seconds=0.1"]
     for _ in range(3):
         before, trainer = checkpoints(run), spawn("train", "--headless", *flags)
         wait_until(lambda before=before: checkpoints(run) != before)

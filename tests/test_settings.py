@@ -132,7 +132,6 @@ def test_a_preset_makes_way_for_what_is_given(given, expected):
         ({"preset": "cliff-q", "learner": "dqn"}, "give --env CliffWalking-v1"),
         ({"preset": "frozenlake-plan", "learning_rate": 0.5}, "no effect with learner"),
         ({"preset": "teach-banana", "choices": 50}, "no effect with teacher = person"),
-        ({"preset": "banana-pixels", "height": 50}, "more than the picture's own"),
         ({"games": 2, "workers": 3}, "can't keep 3 workers busy"),
     ],
 )

@@ -25,6 +25,8 @@ from arcade_dqn.teaching.reward_model import RewardModel, preference_loss
 from arcade_dqn.teaching.reward_network import RewardEnsemble
 from arcade_dqn.teaching.scripted_teacher import ScriptedTeacher
 
+pytestmark = pytest.mark.xdist_group("they share a taught run")
+
 CPU = torch.device("cpu")
 QUICK_PONG = TINY | {"preset": "teach-pong", "max_episode_steps": 150, "warmup_steps": 1000, "choices": 12}
 

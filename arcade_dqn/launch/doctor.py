@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import redirect_stderr
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from statistics import median
 
 from arcade_dqn import __version__, nvidia
 from arcade_dqn.envs.registry import DEFAULT
@@ -21,7 +20,7 @@ from arcade_dqn.runs.run_folder import RunFolder
 
 LIBRARIES = ("torch", "numpy", "ale-py", "gymnasium", "opencv-python-headless", "pygame-ce")
 LARGEST_DISAGREEMENT = 0.1  # as a share of how far the updates moved the Q-values
-TRIAL_SECONDS = 10
+TRIAL_STEPS = 20_000
 
 
 def _version(library: str) -> str:
@@ -62,8 +61,7 @@ def _try_it() -> Iterator[str]:
             )
         yield f"An update {name} agrees with the CPU's in float32, to {share:.1%} of its size."
     with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
-        run = RunFolder(train(minutes=TRIAL_SECONDS / 60, finalists=0, warmup_steps=0, out=folder))
-        speeds = [
-            line.steps_per_second for line in metrics.read(run.metrics) if isinstance(line, metrics.Status)
-        ]
-    yield f"{DEFAULT.title} trains at {median(speed for speed in speeds if speed):,.0f} steps a second."
+        run = RunFolder(train(steps=TRIAL_STEPS, minutes=0.5, finalists=0, warmup_steps=0, out=folder))
+        reports = [line for line in metrics.read(run.metrics) if isinstance(line, metrics.Status)]
+    first, last = reports[0], next(report for report in reports if report.progress >= 1)
+    yield f"{DEFAULT.title} trains at {last.step / (last.seconds - first.seconds):,.0f} steps a second."

@@ -21,7 +21,8 @@ def settings(layer: Layer, version: int, obeys_edits: bool = False) -> Layer:
     """In format 1 a number above 0 picked the loss and the way of exploring."""
     if version > 1:
         return layer
-    layer = as_layer(_DEFAULTS_1) | layer
+    place = next((given.place for given in layer.values()), "")
+    layer = {name: Given(value, place) for name, value in _DEFAULTS_1.items()} | layer
 
     def value(name: str) -> Any:
         return layer.get(name, Given(0)).value
@@ -32,7 +33,7 @@ def settings(layer: Layer, version: int, obeys_edits: bool = False) -> Layer:
     elif not value("value_bins"):
         del layer["value_range"]
     decays = str(value("epsilon_decay")) not in ("0", "0.0")
-    return layer | as_layer({"epsilon_schedule": "decay" if decays else "linear", "decay_episodes": 0})
+    return layer | as_layer({"epsilon_schedule": "decay" if decays else "linear"})
 
 
 def card(values: Values) -> Values:
@@ -40,7 +41,10 @@ def card(values: Values) -> Values:
         return values
     network = dict(values["network"])
     bins = {name: network.pop(name, usual) for name, usual in (("value_bins", 0), ("value_range", 10.0))}
-    is_table = values["training"]["settings"].get("learner", "dqn") != "dqn"
+    trained = values["training"]["settings"]
+    is_table = trained.get("learner", "dqn") != "dqn"
+    if (trained.get("preset"), trained.get("max_episode_steps")) == ("selfplay", 6000):
+        del trained["max_episode_steps"]  # that was for the league's games, which now end by themselves
     return values | {
         "game": {"env": values["env"]},
         "network": None if is_table else network,

@@ -96,8 +96,8 @@ class View(Part):
     max_pool: bool = setting(True, "Atari: see the brighter of the last two frames, against flicker")
     crop_top: Count = setting(0, "Atari: first screen row that is seen", 0, 249)
     crop_bottom: Count = setting(210, "Atari: first screen row below what is seen", 1, 250)
-    height: Count = setting(84, "rows of the shrunken picture", 1, 250)
-    width: Count = setting(84, "columns of the shrunken picture", 1, 160)
+    height: Count = setting(84, "a taller picture is shrunk to this many rows", 1, 250)
+    width: Count = setting(84, "a wider picture is shrunk to this many columns", 1, 160)
     shrink: Annotated[Literal["area", "tent"], AnyCase] = setting(
         "area", "tent shares a pixel between neighbouring cells, which keeps its exact place"
     )

@@ -1,6 +1,7 @@
 """From a preset, a settings file and flags to one checked set of settings."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -106,12 +107,17 @@ def _refusal(name: str, given: Given, reason: str) -> ArcadeError:
     )
 
 
+def as_text(value: Any) -> str:
+    """The same for a value however it was written."""
+    with suppress(TypeError, ValueError):
+        return f"{float(value):g}"
+    return str(list(value) if isinstance(value, tuple) else lower_case(value))
+
+
 def is_off(name: str, value: Any) -> bool:
     """Such a value asks for nothing, so it is obeyed whatever else is set."""
-    default, text = FIELDS[name].default, str(lower_case(value))
-    if default is None:  # there 0 is one choice among others
-        return False
-    is_neutral = default in (1, "auto", "game", "snapshot") and text.removesuffix(".0") == str(
-        default
-    ).removesuffix(".0")
-    return text in ("0", "0.0", "False", "false", "", "[]", "()") or (is_neutral and default is not True)
+    default, text = FIELDS[name].default, as_text(value)
+    is_neutral = (
+        default is not True and text == as_text(default) and text in ("1", "auto", "game", "snapshot")
+    )
+    return is_neutral or (default is not None and text in ("0", "false", "", "[]", "{}"))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.settings.resolve import Given, Layer, is_off
+from arcade_dqn.settings.resolve import Given, Layer, as_text, is_off
 from arcade_dqn.settings.run import FIELDS, VARIANTS, Settings
 
 # Settings that do nothing while the ones on the right are all off.
@@ -41,7 +41,7 @@ def check_all_obeyed(settings: Settings, unused: Mapping[str, str], base: Layer,
             (value, place), cause = layer[name], unused[name]
             # A file may list every setting, as it was before its user or a flag changed others.
             usual = (FIELDS[name].default, base.get(name, Given(None)).value)
-            is_listed = place and str(value) in (str(list(v) if isinstance(v, tuple) else v) for v in usual)
+            is_listed = place and as_text(value) in map(as_text, usual)
             is_overruled = any(name in later or cause in later for later in layers[number:])
             if not (is_off(name, value) or is_listed or is_overruled):
                 shown = settings.flat()[cause]

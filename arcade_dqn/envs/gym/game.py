@@ -95,16 +95,8 @@ class GymGame(Game):
             return fitted
         first = self._survey.first_observation
         black, white = preprocessing.pixel_range(space, first if name is None else first[name])
-        picture = Picture(
-            observations, View(picture=True, height=preset.get("height", 84), width=preset.get("width", 84))
-        )
-        fitted |= {
-            "black": black,
-            "white": white,
-            "height": picture.frame_shape[1],
-            "width": picture.frame_shape[2],
-        }
-        return fitted | ({"stack": 1} if picture.is_stacked else {})
+        is_stacked = Picture(observations, View(picture=True)).is_stacked
+        return fitted | {"black": black, "white": white} | ({"stack": 1} if is_stacked else {})
 
     def unused_settings(self, view: View) -> dict[str, str]:
         of_pictures = dict.fromkeys(() if view.picture else (*PICTURE_SETTINGS, "black", "white"), "picture")
@@ -114,8 +106,6 @@ class GymGame(Game):
         super().check(rules, view)
         if rules.return_ends == "life":
             raise ArcadeError(f"return_ends can't be life: only Atari games count lives, not {self.id}.")
-        if view.picture and (sides := self.spaces(view).frame_shape[1:]) != (view.height, view.width):
-            raise ArcadeError(f"height and width can't be more than the picture's own, {sides}.")
 
     def remarks(self, view: View) -> list[str]:
         unseen = ", ".join(map(str, self.preprocessing(view).unseen))

@@ -3,9 +3,12 @@
 import numpy as np
 
 from arcade_dqn.envs.atari.env import AtariEnv
+from arcade_dqn.envs.batch import Outcome
 from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, Move, Push, Table
 from arcade_dqn.envs.pong.sparring import SparringPartner
 from arcade_dqn.settings.environment import Rules, View
+
+LONGEST_GAME = 24_000  # frames; two good players could rally for ever
 
 
 class LeagueEnv(AtariEnv):
@@ -15,6 +18,10 @@ class LeagueEnv(AtariEnv):
         super().__init__(table.ale, [], rules, view, rng)
         self._table, self._partner = table, SparringPartner(rng) if scripted else None
         self._pushes = [PUSH_OF_ACTION[action] for action in view.actions or range(len(PUSH_OF_ACTION))]
+
+    def step(self, action: int, opponent_action: int) -> Outcome:
+        outcome = super().step(action, opponent_action)
+        return outcome._replace(over=True) if self._table.court.frame >= LONGEST_GAME else outcome
 
     def _start(self) -> None:
         self._table.reset(two_players=True)
