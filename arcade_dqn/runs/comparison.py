@@ -1,15 +1,19 @@
-"""Runs side by side: seeds of one setting become a mean and a band."""
+"""Runs side by side: the seeds of a sweep become a mean and a band."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from arcade_dqn.runs.curves import Axis, Curves
+from arcade_dqn.runs.words import distinct_names
 
 # Runs that differ only in these are the same experiment.
 INCIDENTAL = {"seed", "workers", "checkpoint_seconds", "tensorboard", "snapshots"}
 POINTS = 300
+SEED = re.compile(r"(^|_)seed=\d+$")  # how the name of a sweep's run ends
+MOST_SETTINGS_IN_A_LABEL = 3
 
 
 class Band(NamedTuple):
@@ -20,21 +24,15 @@ class Band(NamedTuple):
 
 
 class Experiment(NamedTuple):
+    label: str
     runs: list[Curves]
     differences: dict[str, str]  # its value of each setting on which the experiments differ
 
     @property
-    def label(self) -> str:
-        if len(self.runs) == 1:
-            return self.runs[0].run.name
-        shown = (
-            self.differences if len(self.differences) <= 2 else {"preset": self.differences.get("preset", "")}
-        )
-        name = (
-            ", ".join(f"{setting} {value}" for setting, value in shown.items() if value)
-            or self.runs[0].run.name
-        )
-        return f"{name} ({len(self.runs)} seeds)"
+    def final_score(self) -> float | None:
+        """Where the moving mean ends, averaged over the seeds."""
+        ends = [scores[-1] for run in self.runs if len(scores := run.mean_scores("steps")[1])]
+        return float(np.mean(ends)) if ends else None
 
     def band(self, axis: Axis) -> Band:
         """The runs' moving means, over the stretch that all of them cover."""
@@ -51,16 +49,37 @@ def _as_text(value: Any) -> str:
     return (",".join(map(str, value)) or "none") if isinstance(value, tuple) else str(value)
 
 
-def experiments(runs: Sequence[Curves]) -> list[Experiment]:
-    groups: dict[tuple, list[Curves]] = {}
-    for curves in runs:
-        groups.setdefault(
-            tuple(pair for pair in curves.run.settings().flat().items() if pair[0] not in INCIDENTAL), []
-        ).append(curves)
-    shared = set.intersection(*map(set, groups))
-    return [
-        Experiment(
-            members, {name: _as_text(value) for name, value in settings if (name, value) not in shared}
-        )
-        for settings, members in groups.items()
-    ]
+def _label(runs: list[Curves], differences: dict[str, str]) -> str:
+    first, seeds = runs[0].run, f" ({len(runs)} seeds)" if len(runs) > 1 else ""
+    if not (seeds or SEED.search(first.name)):
+        return first.name
+    if 0 < len(differences) <= MOST_SETTINGS_IN_A_LABEL:
+        return ", ".join(f"{name} {value}" for name, value in differences.items()) + seeds
+    if not SEED.search(first.name):
+        return f"{first.name} and {len(runs) - 1} like it"
+    return (SEED.sub("", first.name) or first.path.absolute().parent.name) + seeds
+
+
+def experiments(runs: Sequence[Curves], colours: int = 10) -> list[Experiment]:
+    """With more than there are colours, all runs of one setting are merged, and the best come first."""
+    settings = {curves: curves.run.settings().flat() for curves in runs}
+    names = dict.fromkeys(name for flat in settings.values() for name in flat if name not in INCIDENTAL)
+    values = {curves: {name: _as_text(settings[curves].get(name, "-")) for name in names} for curves in runs}
+    differing = [name for name in names if len({each[name] for each in values.values()}) > 1]
+
+    def grouped(merge_all: bool) -> list[list[Curves]]:
+        groups: dict[tuple, list[Curves]] = {}
+        for curves in runs:
+            origin = curves.run.path.parent if SEED.search(curves.run.name) else curves.run.path
+            groups.setdefault((merge_all or origin, *values[curves].values()), []).append(curves)
+        return list(groups.values())
+
+    if len(groups := grouped(merge_all=False)) > colours:
+        groups = grouped(merge_all=True)
+    differences = [{name: values[group[0]][name] for name in differing} for group in groups]
+    places = [group[0].run.path for group in groups]
+    labels = distinct_names(list(zip(map(_label, groups, differences), places, strict=True)))
+    found = list(map(Experiment, labels, groups, differences))
+    if len(found) > colours:
+        found.sort(key=lambda each: np.inf if (score := each.final_score) is None else -score)
+    return found

@@ -1,8 +1,10 @@
 """The score figure of one run or several."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -10,13 +12,16 @@ from arcade_dqn.errors import ArcadeError
 from arcade_dqn.files import atomic_file
 from arcade_dqn.runs.comparison import Experiment, experiments
 from arcade_dqn.runs.curves import Axis, Curves
-from arcade_dqn.runs.words import compact
+from arcade_dqn.runs.words import brief, compact
 
 SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+COLOURS = [f"C{n}" for n in (0, 1, 2, 3, 4, 5, 6, 8, 9)] + ["black"]  # C7 is grey, which the rest are
+GREY = "0.8"
+MOST_ROWS, ROW_INCHES, ROW_LETTERS = 100, 0.18, 105
 
 
 def draw_figure(runs: Sequence[Curves], axis: Axis = "steps") -> Figure:
-    figure = _one_run(runs[0], axis) if len(runs) == 1 else _comparison(experiments(runs), axis)
+    figure = _one_run(runs[0], axis) if len(runs) == 1 else _comparison(runs, axis)
     figure.axes[0].set_ylabel("score")
     for panel in filter(lambda panel: panel.axison, figure.axes):
         panel.set_xlim(left=0)
@@ -43,29 +48,57 @@ def _one_run(curves: Curves, axis: Axis) -> Figure:
     return figure
 
 
-def _comparison(groups: Sequence[Experiment], axis: Axis) -> Figure:
-    differing = list(groups[0].differences)
-    heights = [4.5, 0.25 * (len(differing) + 1)]
-    figure = Figure(figsize=(9, sum(heights) + 0.5), layout="constrained")
+def _comparison(runs: Sequence[Curves], axis: Axis) -> Figure:
+    groups = experiments(runs, len(COLOURS))
+    colours = [*COLOURS, *[GREY] * len(groups)]
+    rows = [_row(group, max(1, MOST_ROWS // 3 // len(groups))) for group in groups[:MOST_ROWS]]
+    heights = [4.5, ROW_INCHES * (sum(map(len, rows)) + 2)]
+    figure = Figure(figsize=(9, sum(heights) + 0.7), layout="constrained")
     scores, table = figure.subplots(2, height_ratios=heights)
-    lines = []
-    for group in groups:
-        band = group.band(axis)
-        lines += scores.plot(band.along, band.mean, linewidth=2)
-        scores.fill_between(
-            band.along, band.lowest, band.highest, color=lines[-1].get_color(), alpha=0.2, linewidth=0
-        )
+    for n, group in enumerate(groups):
+        band, colour = group.band(axis), colours[n]
+        if colour == GREY:
+            scores.plot(band.along, band.mean, color=GREY, linewidth=0.7, zorder=1)
+            continue
+        # The first is wider, so that it shows under an equal run.
+        scores.plot(band.along, band.mean, color=colour, linewidth=1.6 if n else 2.8)
+        scores.plot(band.along[-1:], band.mean[-1:], "o", color=colour, markersize=4)
+        scores.fill_between(band.along, band.lowest, band.highest, color=colour, alpha=0.15, linewidth=0)
+    title = "Moving mean of the score"
+    title += "; a band is the range of the seeds" * any(len(group.runs) > 1 for group in groups)
+    title += f"; the best {len(COLOURS)} of {len(groups)} are in colour" * (len(groups) > len(COLOURS))
+    scores.set_title(title, loc="left", fontsize=10)
     scores.set_xlabel(axis)
-    scores.set_title("Moving mean of the score; a band is the range of the seeds", loc="left", fontsize=10)
-    labels = [f"{number}: {group.label}" for number, group in enumerate(groups, 1)]
-    for text in scores.legend(lines, labels, loc="best", fontsize="small").get_texts():
-        text.set_parse_math(False)
-    table.axis("off")
-    if differing:
-        cells = [[name, *(group.differences[name] for group in groups)] for name in differing]
-        heading = ["what differs", *map(str, range(1, len(groups) + 1))]
-        table.table(cells, colLabels=heading, loc="center", cellLoc="left", colLoc="left", edges="horizontal")
+    _draw_table(table, groups, rows, colours)
     return figure
+
+
+def _row(group: Experiment, most_lines: int) -> list[str]:
+    """Its label, and below that the differences that the label leaves out."""
+    differences = (f"{name} {value}" for name, value in group.differences.items() if value != "-")
+    rest = ", ".join(each.replace(" ", "=", 1) for each in differences if each not in group.label)
+    lines = textwrap.wrap(rest, ROW_LETTERS, max_lines=most_lines, placeholder=" ...")
+    return textwrap.wrap(group.label, ROW_LETTERS) + [f"    {line}" for line in lines]
+
+
+def _draw_table(table: Axes, groups: list[Experiment], rows: list[list[str]], colours: list[str]) -> None:
+    """It is the legend too."""
+    table.axis("off")
+    table.set(xlim=(0, 1), ylim=(sum(map(len, rows)) + 1.5, -0.5))
+
+    def write(x: float, y: int, text: str, colour: str = "black", align: str = "left") -> None:
+        table.text(x, y, text, color=colour, ha=align, va="center", fontsize=8.5, parse_math=False)
+
+    write(0.11, 0, "final score", "0.4", "right")
+    y = 1
+    for group, lines, colour in zip(groups, rows, colours, strict=False):
+        table.plot([0, 0.03], [y, y], color=colour, linewidth=3)
+        write(0.11, y, brief(group.final_score), align="right")
+        for line in lines:
+            write(0.13, y, line, "0.4" if line.startswith(" ") else "black")
+            y += 1
+    if len(groups) > len(rows):
+        write(0.13, y, f"and {len(groups) - len(rows):,} more", "0.4")
 
 
 def save_figure(runs: Sequence[Curves], path: Path, axis: Axis = "steps") -> None:
