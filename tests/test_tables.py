@@ -1,4 +1,7 @@
+from contextlib import closing
+
 import gymnasium
+import numpy as np
 import pytest
 from conftest import settings_for
 from safetensors.numpy import load_file
@@ -28,10 +31,8 @@ def test_value_iteration_on_sums_that_are_known():
 )
 def test_the_lake_is_solved_with_nearly_the_exact_values(tmp_path, preset, error):
     run = arcade_dqn.train(preset, out=tmp_path / "run")
-    learned, exact = (
-        load_file(run / "last.safetensors")["head.weight"].T,
-        exact_values("FrozenLake-v1", 0.99),
-    )
+    learned = load_file(run / "last.safetensors")["head.weight"].T
+    exact = exact_values("FrozenLake-v1", 0.99)
     on_the_way = [0, 4, 8, 9, 10, 13, 14]
     assert learned[on_the_way].max(1) == pytest.approx(exact[on_the_way].max(1), abs=error)
     assert arcade_dqn.evaluate(run, episodes=2000).mean >= 0.7
@@ -43,7 +44,7 @@ def test_the_large_lake_is_explored_and_solved(tmp_path):
 
 
 @pytest.mark.parametrize(("preset", "takes_the_edge"), [("cliff-q", True), ("cliff-sarsa", False)])
-def test_on_the_cliff_they_take_their_textbook_paths(tmp_path, preset, takes_the_edge):
+def test_on_the_cliff_they_take_their_textbook_paths(tmp_path, monkeypatch, preset, takes_the_edge):
     agent = arcade_dqn.load_agent(arcade_dqn.train(preset, out=tmp_path / "run"))
     env = gymnasium.make("CliffWalking-v1")
     path = [env.reset()[0]]
@@ -52,10 +53,15 @@ def test_on_the_cliff_they_take_their_textbook_paths(tmp_path, preset, takes_the
     assert path[-1] == 47 and (path == [36, *range(24, 36), 47]) == takes_the_edge
     assert takes_the_edge or not set(path) & set(range(27, 33))
 
-    screen, cell = Match.solo(agent, "", seed=0).now.screen, grid_picture.CELL
-    start = (screen[3 * cell :, :cell] == grid_picture.INK).all(2).sum(1)
-    assert start[: cell // 2].max() > start[cell // 2 :].max() > 0, "an arrow that points up"
-    assert screen[2 * cell + 3, 11 * cell + 3, 1] > screen[3 * cell + 3, 3, 1], "brighter near the goal"
+    written = []
+    monkeypatch.setattr(grid_picture.cv2, "putText", lambda picture, text, *_: written.append(text))
+    with closing(Match.solo(agent, seed=0)) as match:
+        start, last = (match.env.picture.cell(match.now.screen, state) for state in (36, 35))
+    arrow = (start == grid_picture.INK).all(2).sum(1)
+    upper, lower = np.array_split(arrow[arrow > 0], 2)
+    assert upper.sum() > lower.sum() > 0, "an arrow that points up"
+    assert last[8, 8, 1] > start[8, 8, 1], "brighter near the goal"
+    assert written[35] == "-1.0" and "the cliff" in written
 
 
 def test_a_table_is_refused_where_it_cannot_work(refused):

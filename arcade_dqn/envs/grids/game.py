@@ -18,9 +18,7 @@ class LiveGrid(LiveGym):
 
     def render(self, values: Values | None) -> np.ndarray:
         assert values
-        screen = self.picture.draw(values, self.observe("right", ram=False))
-        self.aspect = screen.shape[1] / screen.shape[0]
-        return screen
+        return self.picture.draw(values, self.observe("right", ram=False))
 
 
 class Grid(GymGame):
@@ -33,5 +31,5 @@ class Grid(GymGame):
             letters, directions = np.full(world.shape, "F"), ["up", "right", "down", "left"]
             letters[-1, 1:-1], letters[-1, -1] = "H", "G"
         live = LiveGrid(self.id, env, dict(enumerate(directions)))
-        live.picture = GridPicture(letters, directions)
+        live.picture = GridPicture(letters, directions, "a hole" if self.id.env in LAKES else "the cliff")
         return live
