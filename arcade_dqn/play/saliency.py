@@ -5,12 +5,12 @@ import numpy as np
 from arcade_dqn.play.match import Match
 
 SHADES = 12  # few enough for a GIF's palette
-_STEPS = np.linspace(0, 1, SHADES)
-_GLOW = np.stack(
-    [np.interp(_STEPS, [0, 0.5, 1], stops) for stops in ([0, 40, 150], [0, 130, 225], [0, 210, 200])], 1
-)
-# For each shade, each channel and each value of it: the screen dimmed, with the glow added.
-_BLEND = (np.arange(256) * 0.55 + _GLOW[:, :, None]).clip(0, 255).astype(np.uint8).ravel()
+# Blue alone, so that a thing in the glow still stands out by its red and green.
+_GLOW = np.linspace(0, 1, SHADES)[:, None] ** 0.7 * [0, 25, 235]
+_LEVELS = np.arange(256)
+_DIMMED = _LEVELS * (0.35 + 0.65 * _LEVELS / 255)  # what is bright, as a ball is, stays bright
+# For each shade, each channel and each value of it.
+_BLEND = (_DIMMED + _GLOW[:, :, None]).clip(0, 255).astype(np.uint8).ravel()
 
 
 class SaliencyOverlay:
