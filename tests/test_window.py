@@ -6,9 +6,11 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 
 import av
 import numpy as np
+import own_games
 import psutil
 import pygame
 import pytest
@@ -16,18 +18,25 @@ from conftest import TINY, TINY_FLAGS, settings_for, wait_until
 
 import arcade_dqn
 from arcade_dqn import paths
-from arcade_dqn.app import game_view
+from arcade_dqn.app import font, game_view
 from arcade_dqn.app.chart import round_ticks
+from arcade_dqn.app.mind import NUMBER_WIDTH, as_pictures, bar_lengths
+from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.scenes.game import GameScene
-from arcade_dqn.app.scenes.loading import start_match, start_watching
+from arcade_dqn.app.scenes.loading import start_duel, start_match, start_watching
 from arcade_dqn.app.scenes.menu import MenuScene
 from arcade_dqn.app.scenes.models import ModelsScene
 from arcade_dqn.app.scenes.quitting import QuitDialog
 from arcade_dqn.app.scenes.training import TrainingScene, start_training
 from arcade_dqn.app.window import Window
+from arcade_dqn.envs.pong.cartridge import SCORE
 from arcade_dqn.envs.pong.levels import LEVELS
+from arcade_dqn.envs.registry import DEFAULT
+from arcade_dqn.play.match import Match, Seat
+from arcade_dqn.play.saliency import SaliencyOverlay
 from arcade_dqn.runs import library
 from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.words import abridged, brief, clock
 
 
 def test_watch_take_over_hand_back_train_and_watch_the_result(user):
@@ -50,17 +59,13 @@ def test_watch_take_over_hand_back_train_and_watch_the_result(user):
     assert match.env.table.paddle("right") == stopped_at == pytest.approx(117 - 27, abs=2)
     user.press("space")
     assert not match.seats["right"].person_plays and abs(match.env.table.paddle("right") - stopped_at) <= 3
-    user.wait_for(lambda: match.now.right >= 2)
+    while match.now.right < 2 and not match.now.over:
+        user.window.tick(20)
+    assert match.now.right >= 2
 
     user.press("escape", "down", "return", "return")
     training = user.scene
-    user.wait_for(
-        lambda: (
-            training.followed.status
-            and training.followed.status.points_won is not None
-            and training.preview.match
-        )
-    )
+    user.wait_for(lambda: training.preview.match and training.followed.status.points_won is not None)
     user.press("escape")
     assert isinstance(user.scene, MenuScene) and training.followed.job.running
     user.press("return")
@@ -89,7 +94,7 @@ def test_a_whole_match_by_mouse_in_which_both_sides_score_and_serve(user):
                 received.add("left" if ball[0] < 127 else "right")
                 waiting = False
         waiting |= ball is None
-        user.window.tick(2)
+        user.play(2)
         if match.now.over:
             break
     assert match.now.left == 5 and match.now.right >= 1 and received == {"left", "right"}
@@ -183,11 +188,8 @@ def test_dropped_files_and_snapshots(user, tiny_run, tmp_path):
     for dropped in (greek, greek, tiny_run, tiny_run):
         user.send(pygame.DROPFILE, file=str(dropped))
         user.wait(1)
-    assert [entry.name for entry in user.scene.list.entries] == [
-        *library.bundled_models(),
-        "δικό μου",
-        "tiny",
-    ]
+    names = [entry.name for entry in user.scene.list.entries]
+    assert names == [*library.bundled_models(), "δικό μου", "tiny"]
     user.press("tab", "right")
     user.click("Watch")
     assert user.wait_for_game().featured.agent.card.training.step == 0
@@ -201,10 +203,18 @@ def test_a_run_that_something_else_started_is_found_stopped_and_resumed(user, sp
     user.click("TRAIN")
     assert isinstance(user.scene, TrainingScene)
     user.click("Stop")
-    user.wait_for(lambda: trainer.poll() == 0 and not user.scene.followed.going)
-    stopped_at = user.scene.followed.status.step
+    assert {"Stopping...", "Saving and stopping..."} <= set(user.reads())
+    said = set()
+    user.wait_for(lambda: said.add(user.scene.followed.doing) or not user.scene.followed.going)
+    stopped = user.scene.followed.status
+    assert trainer.wait(60) == 0 and said == {
+        "Saving and stopping...",
+        f"Stopped at {clock(stopped.seconds)}",
+    }
     user.click("Resume")
-    user.wait_for(lambda: user.scene.followed.status.step > stopped_at)
+    assert "Starting..." in user.reads()
+    user.wait_for(lambda: user.scene.followed.status.step > stopped.step)
+    assert user.scene.followed.doing.startswith("Training")
 
     run = user.scene.run
     user.send(pygame.QUIT)
@@ -218,12 +228,13 @@ def test_a_run_that_something_else_started_is_found_stopped_and_resumed(user, sp
 @pytest.mark.parametrize(("steps", "ending"), [(100, "finished"), (10**9, "stopped")])
 def test_the_window_says_how_a_run_ended(user, steps, ending):
     settings = settings_for({"preset": "frozenlake-q", "steps": steps})
-    run = start_training(user.window, settings, None, resumed=False).run
-    user.wait_for(run.status)
+    followed = start_training(user.window, settings, None, resumed=False).followed
+    user.wait_for(followed.run.status)
     if ending == "stopped":
-        run.stop_request.touch()
-    user.wait_for(lambda: user.window._toast)
-    assert user.window._toast == f"{run.name} has {ending} training."
+        followed.run.stop_request.touch()
+    said = set()
+    user.wait_for(lambda: followed.poll() or said.add(followed.doing) or user.window._toast)
+    assert user.window._toast == f"{followed.run.name} has {ending} training." and "Starting..." not in said
 
 
 def test_a_failing_trainer_says_why(user):
@@ -289,7 +300,9 @@ def test_random_input_breaks_nothing(user, tiny_run, tmp_path, monkeypatch):
             seen.add(type(user.scene))
         roll = chance.random()
         if roll < 0.6:
-            user.press(chance.choice(keys), frames=chance.choice([1, 3]))
+            user.key(key := chance.choice(keys), down=True)
+            user.window.tick(chance.choice([1, 3]))
+            user.key(key, down=False)
         elif roll < 0.98:
             user.click((chance.uniform(-5, 645), chance.uniform(-5, 365)))
         else:
@@ -304,16 +317,14 @@ def test_a_table_trains_in_the_window_and_runs_are_compared(user, tiny_run):
     user.press("up", "up", "up", "right")
     user.click("START")
     user.wait_for(lambda: not user.scene.followed.going and user.scene.preview.model == user.scene.run.best)
-    assert (
-        user.scene.followed.status.state == "finished"
-        and user.scene.followed.settings.learner.kind == "value-iteration"
-    )
+    followed = user.scene.followed
+    assert (followed.status.state, followed.settings.learner.kind) == ("finished", "value-iteration")
     library.add_run(RunFolder(tiny_run))
     user.press("escape")
     user.click("MODELS")
     for row in (-1, -2):
         user.scene.list.select(len(user.scene.list.entries) + row)
-        user.wait(1)
+        assert "Choose two runs to compare" in user.reads()
         user.click("Choose to compare")
     user.click("Compare 2 runs")
     user.wait_for(lambda: user.scene.experiments)
@@ -333,14 +344,111 @@ def test_other_worlds_and_large_values_can_be_watched(user, tmp_path, preset):
 
 
 def test_round_ticks():
-    assert round_ticks(-21, 21, 5) == [-20, -10, 0, 10, 20] and round_ticks(0, 500, 5) == [
-        0,
-        100,
-        200,
-        300,
-        400,
-        500,
-    ]
+    assert round_ticks(-21, 21, 5) == [-20, -10, 0, 10, 20]
+    assert round_ticks(0, 500, 5) == [0, 100, 200, 300, 400, 500]
+
+
+@pytest.mark.parametrize(("base", "unit"), [(0, 1), (1e6, 1), (-5, 1e-4), (0, 1e9)])
+def test_bars_show_the_gaps_between_actions_at_any_scale(base, unit):
+    lengths, span = bar_lengths(base + unit * np.array([1.0, 4, 3]))
+    assert lengths == pytest.approx([0.4, 1, 0.8]) and span == pytest.approx(5 * unit)
+
+
+def test_any_number_fits_its_column():
+    numbers = [0, 0.131, -0.0456, -99.987, 1234.5, -123_456, 999_999, -2.5e12, -1.23e-5]
+    assert " ".join(map(brief, numbers)) == "0 0.131 -0.046 -99.99 1234 -123k 1M -2.5e12 -1.2e-5"
+    assert max(font.width(brief(number)) for number in numbers) <= NUMBER_WIDTH
+    assert [*map(game_view.score_text, (21, 0.25, -0.0, 12_345.5))] == ["21", "0.25", "0", "12,346"]
+
+
+@pytest.mark.parametrize(("planes", "shown"), [(1, 1), (2, 2), (3, 1), (4, 4), (7, 4), (12, 4)])
+def test_a_picture_of_any_number_of_planes_is_shown(planes, shown):
+    frames = np.zeros((1, planes, 8, 10), np.uint8)
+    frames[0, -1] = 255
+    pictures = as_pictures(frames)
+    assert pictures.shape == (shown, 8, 10, 3) and pictures[-1, :, :, 2].all() and not pictures[:-1].any()
+
+
+def test_masked_actions_have_no_value(user):
+    user.click("WATCH")
+    agent = user.wait_for_game().featured.agent
+    user.press("n")
+    agent.q_values, agent.history.masks = np.array([7.0, 1, 4]), np.array([[False, True, True]])
+    assert {"masked", "a bar spans 5", "4.000"} <= set(texts := user.reads()) and "7.000" not in texts
+
+
+def test_text_is_as_bright_at_an_odd_size(user):
+    def ink(scale):
+        painter = Painter(pygame.Surface((640 * scale, 360 * scale)))
+        painter.text("The quick brown fox", 10, 10, (255, 255, 255))
+        return pygame.surfarray.array_red(painter.surface).sum() / scale**2
+
+    assert min(ink(1.25), ink(1.6)) >= ink(1)
+
+
+def test_saliency_leaves_the_ball_in_sight(tiny_run):
+    with closing(Match.solo(arcade_dqn.load_agent(tiny_run))) as match:
+        while not (ball := (match.now.screen[40:190] == 236).all(2)).any():
+            match.advance({})
+        match.featured.agent.saliency = lambda: np.ones((210, 160))
+        lit = SaliencyOverlay()(match)[40:190] @ [0.3, 0.59, 0.11]
+    assert lit[ball].min() > 2.5 * np.median(lit)
+
+
+@pytest.mark.xfail(strict=True, reason="the digits are chosen a frame before they are drawn")
+@pytest.mark.parametrize("points", [5, 21])
+def test_the_court_shows_the_winners_last_point(points):
+    def units_digit(score, frames, points=21):
+        with closing(Match(DEFAULT, Seat("", arcade_dqn.load_agent()), points=points, seed=0)) as match:
+            match.env.ale.setRAM(SCORE[1], score)
+            for _ in range(frames):
+                match.advance({})
+            return match.now.screen[2:22, 114:130].tobytes()
+
+    drawn = units_digit(points - 1, 3000, points)
+    assert drawn == units_digit(points % 10, 3) != units_digit((points - 1) % 10, 3)
+
+
+@pytest.mark.parametrize("broken", ["step", "render"])
+def test_a_game_that_fails_says_so_once_and_is_closed(user, tmp_path, monkeypatch, broken):
+    game = own_games.Thermostat
+    run = arcade_dqn.train(env="Thermostat-v0", steps=50, out=tmp_path / "run")
+    open_before, said = game.opened - game.closed, []
+    user.window.push(models := ModelsScene(user.window, library.add_run(RunFolder(run)).best))
+    user.wait_for(lambda: models.preview.match)
+    user.click("Watch")
+    user.wait_for_game()
+    monkeypatch.setattr(game, broken, lambda *_: 1 / 0)
+    monkeypatch.setattr(user.window, "say", said.append)
+    user.wait(30)
+    assert len(said) == 1 and "Thermostat-v0 failed" in said[0] and user.scene is models
+    assert "division by zero" in " ".join(user.reads()) and game.opened - game.closed == open_before
+
+
+def test_the_menus_game_is_closed_with_the_window(user):
+    preview = user.scene._preview
+    user.wait_for(lambda: preview.match)
+    user.window.close()
+    assert preview.match is None
+
+
+def test_namesakes_are_told_apart(user, tiny_run, tmp_path):
+    runs = [RunFolder(shutil.copytree(tiny_run, tmp_path / side / "a" / "run")) for side in ("east", "west")]
+    east, _ = map(library.add_run, runs)
+    assert {"run (east)", "run (west)"} <= set(library.models_of(DEFAULT.id).values())
+    assert library.model_names(east.best, east.last, east.snapshot(0)) == ["run", "run last", "run step 0"]
+    user.click("MODELS")
+    assert {"run (east)", "run (west)"} <= set(user.reads())
+    start_duel(user.window, *(shutil.copy(run.best, run.path.parent / "best.safetensors") for run in runs))
+    user.wait_for_game()
+    assert {"best (east)", "best (west)"} <= set(user.reads())
+
+
+def test_long_names_keep_what_differs():
+    names = [f"my-long-experiment_gamma={gamma}_learning_rate=0.001_seed=1" for gamma in (0.9, 0.99)]
+    assert abridged(names, 18) == ["...gamma=0.9_...", "...gamma=0.99_..."]
+    cut = font.shorten("pong-20270105-204740", 80)
+    assert cut.startswith("pong") and cut.endswith("204740") and font.width(cut) <= 80
 
 
 @pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
@@ -358,18 +466,8 @@ def test_on_an_x_server_with_real_keys(spawn, tmp_path):
             def xdotool(*words):
                 subprocess.run(["xdotool", *words], env=env, check=True, timeout=60)
 
-            xdotool(
-                "search",
-                "--onlyvisible",
-                "--class",
-                paths.APP_ID,
-                "windowfocus",
-                "--sync",
-                "key",
-                "--window",
-                "0",
-                "Return",
-            )
+            focus = ["search", "--onlyvisible", "--class", paths.APP_ID, "windowfocus", "--sync"]
+            xdotool(*focus, "key", "--window", "0", "Return")
             wait_until(lambda: run.status().state == "stopped")
             wait_until(lambda: not psutil.pid_exists(run.status().pid))  # the window has seen it end
             xdotool("key", "--delay", "200", "Escape", "Escape", "Return")

@@ -1,11 +1,13 @@
 """Drives the real window by the events that a keyboard, a mouse and a gamepad send."""
 
 import time
+from unittest.mock import patch
 
 import pygame
 from conftest import wait_until
 
 from arcade_dqn.app import game_view
+from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.scenes.game import GameScene
 from arcade_dqn.app.start import window_on_menu
 
@@ -24,8 +26,19 @@ class User:
         for _ in range(frames):
             self.window.tick()
 
+    def play(self, frames):
+        """Without painting, which is most of a frame's cost."""
+        with patch.object(self.window, "_draw", lambda: None):
+            self.window.tick(frames)
+
+    def reads(self):
+        """Every text of one frame."""
+        with patch.object(Painter, "text", autospec=True, side_effect=Painter.text) as text:
+            self.wait(1)
+        return [call.args[1] for call in text.call_args_list]
+
     def wait_for(self, condition):
-        wait_until(condition, meanwhile=lambda: (self.window.tick(), time.sleep(0.005)))
+        wait_until(condition, meanwhile=lambda: (self.window.tick(3), time.sleep(0.03)))
 
     def wait_for_game(self):
         self.wait_for(lambda: isinstance(self.scene, GameScene))

@@ -1,6 +1,7 @@
 """The live chart of a run: scores above, and below them the share of points won and ε."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from pygame import FRect, Surface
@@ -8,7 +9,7 @@ from pygame import FRect, Surface
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter, Point
 from arcade_dqn.runs.curves import Curves
-from arcade_dqn.runs.words import clock
+from arcade_dqn.runs.words import brief, clock
 
 MOST_DOTS = 600
 
@@ -31,30 +32,21 @@ class Axes:
         return list(zip(xs.clip(max=self.box.right).tolist(), self._y(curve[1][kept]).tolist(), strict=True))
 
     def _y(self, values: np.ndarray) -> np.ndarray:
-        return (
-            self.box.bottom
-            - (values.clip(self._low, self._high) - self._low) / (self._high - self._low) * self.box.h
-        )
+        shares = (values.clip(self._low, self._high) - self._low) / (self._high - self._low)
+        return self.box.bottom - shares * self.box.h
 
     def grid(self, labels: dict[float, str]) -> None:
         for y, label in zip(self._y(np.array(list(labels))), labels.values(), strict=True):
             self._painter.fill(FRect(self.box.x, y, self.box.w, 0.5), theme.RAISED)
-            self._painter.text(label, self.box.x - 4, y - 3, theme.DIM, align="right", room=30)
+            self._painter.text(label, self.box.x - 4, y - 3, theme.DIM, align="right", room=34)
 
     def mark(self, labels: dict[float, str]) -> None:
         for along, label in labels.items():
-            self._painter.text(
-                label,
-                self.box.x + along / self._end * self.box.w,
-                self.box.bottom + 7,
-                theme.DIM,
-                align="centre",
-            )
+            x = self.box.x + along / self._end * self.box.w
+            self._painter.text(label, x, self.box.bottom + 7, theme.DIM, align="centre")
 
     def band(self, along: np.ndarray, low: np.ndarray, high: np.ndarray, colour: theme.Colour) -> None:
-        red, green, blue = (
-            (bright + 3 * dark) // 4 for bright, dark in zip(colour, theme.PANEL, strict=True)
-        )
+        red, green, blue = np.average([colour, theme.PANEL], 0, [1, 3]).astype(int).tolist()
         outline = self._points((along, low), 100) + self._points((along, high), 100)[::-1]
         self._painter.shape(outline, (red, green, blue))
 
@@ -62,15 +54,15 @@ class Axes:
         for x, y in self._points(curve, MOST_DOTS):
             self._painter.fill(FRect(x - 1, y - 1, 2, 2), colour)
 
-    def line(self, curve: tuple[np.ndarray, np.ndarray], colour: theme.Colour) -> None:
-        self._painter.line(self._points(curve, int(self.box.w)), colour)
+    def line(self, curve: tuple[np.ndarray, np.ndarray], colour: theme.Colour, weight: int = 1) -> None:
+        self._painter.line(self._points(curve, int(self.box.w)), colour, weight)
 
 
-class Chart:
-    """Drawn again only when there is something new, or the window's size changes."""
+class CachedDrawing:
+    """Painted again only when there is something new, or the window's size changes."""
 
-    def __init__(self, box: FRect, curves: Curves, points_to_win: int, seconds: float) -> None:
-        self.box, self.curves, self._points, self._planned_seconds = box, curves, points_to_win, seconds
+    def __init__(self, box: FRect, paint: Callable[[Painter], None]) -> None:
+        self.box, self._painting = box, paint
         self._drawn: tuple[tuple[int, int], Surface] | None = None
 
     def invalidate(self) -> None:
@@ -81,8 +73,14 @@ class Chart:
         if self._drawn and self._drawn[0] == painter.size:
             painter.surface.blit(self._drawn[1], place)
         else:
-            self._paint(painter)
+            self._painting(painter)
             self._drawn = painter.size, painter.surface.subsurface(place).copy()
+
+
+class Chart(CachedDrawing):
+    def __init__(self, box: FRect, curves: Curves, points_to_win: int, seconds: float) -> None:
+        super().__init__(box, self._paint)
+        self.curves, self._points, self._planned_seconds = curves, points_to_win, seconds
 
     def _paint(self, painter: Painter) -> None:
         box, curves = self.box, self.curves
@@ -92,11 +90,9 @@ class Chart:
         lower = FRect(upper.x, upper.bottom + 28, upper.w, box.bottom - upper.bottom - 48)
 
         scores = curves.scores("seconds")[1]
-        low, high = (
-            (-self._points, self._points) if self._points else (scores.min(initial=0), scores.max(initial=1))
-        )
+        low, high = scores.min(initial=-self._points), scores.max(initial=self._points or 1)
         axes = Axes(painter, upper, seconds, low, high)
-        axes.grid({tick: f"{tick:g}" for tick in round_ticks(low, high, 5)})
+        axes.grid({tick: brief(tick) for tick in round_ticks(low, high, 5)})
         axes.dots(curves.scores("seconds"), theme.DIM)
         axes.line(curves.mean_scores("seconds"), theme.GOLD)
         legend = {"SCORE": theme.TEXT, "each game": theme.DIM, f"mean of {curves.window}": theme.GOLD}

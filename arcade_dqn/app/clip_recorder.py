@@ -18,9 +18,7 @@ class ClipRecorder:
     def __init__(self, match: Match) -> None:
         self.path = unused_path(paths.clips_dir(), time.strftime("clip-%Y%m%d-%H%M%S"), ".mp4")
         self.problem: str | None = None
-        self._frames: queue.Queue[tuple[np.ndarray, np.ndarray | None] | None] = queue.Queue(
-            MOST_FRAMES_WAITING
-        )
+        self._frames = queue.Queue[tuple[np.ndarray, np.ndarray | None] | None](MOST_FRAMES_WAITING)
         self._format = match.env.frames_a_second, match.env.aspect, match.env.sound() is not None
         self._thread = threading.Thread(target=self._encode)
         self._thread.start()

@@ -37,13 +37,12 @@ def width(text: str) -> int:
     return max(0, sum(_glyph(letter).width + 1 for letter in text) - 1)
 
 
-def render(text: str, colour: tuple[int, int, int]) -> pygame.Surface:
+def render(text: str) -> pygame.Surface:
     surface = pygame.Surface((width(text), HEIGHT), pygame.SRCALPHA)
     x = 0
     for glyph in map(_glyph, text):
         surface.blit(glyph, (x, 0))
         x += glyph.width + 1
-    surface.fill(colour, special_flags=pygame.BLEND_RGB_MULT)
     return surface
 
 
@@ -56,7 +55,11 @@ def _letters_that_fit(text: str, room: float) -> int:
 
 
 def shorten(text: str, room: float) -> str:
-    return text if width(text) <= room else text[: _letters_that_fit(text, room - width("..."))] + "..."
+    """Names differ most at their ends: in a time, or a seed."""
+    if width(text) <= room:
+        return text
+    head = text[: _letters_that_fit(text, room * 0.4)] + "..."
+    return head + text[len(text) - _letters_that_fit(text[::-1], room - width(head) - 1) :]
 
 
 @lru_cache(maxsize=64)

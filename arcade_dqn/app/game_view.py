@@ -9,6 +9,7 @@ from arcade_dqn.app import font, theme
 from arcade_dqn.app.painter import Painter, Point
 from arcade_dqn.envs.live import Side
 from arcade_dqn.play.match import Match
+from arcade_dqn.runs.words import abridged, brief
 
 COURT = FRect(12, 24, 400, 300)
 SCOREBOARD = FRect(420, 24, 208, 54)
@@ -30,12 +31,8 @@ def key_boxes(keys: Sequence[Key]) -> list[FRect]:
     if keys[0].name == "space":  # its label changes, and the other keys should stay in place
         widths[0] = 80
     padding = (KEY_ROW.w + 3 - sum(widths)) / len(keys)
-    return [
-        FRect(
-            KEY_ROW.x + round(sum(widths[:n]) + n * padding), KEY_ROW.y, int(width + padding) - 3, KEY_ROW.h
-        )
-        for n, width in enumerate(widths)
-    ]
+    lefts = [KEY_ROW.x + round(sum(widths[:n]) + n * padding) for n in range(len(keys))]
+    return [FRect(x, KEY_ROW.y, int(w + padding) - 3, KEY_ROW.h) for x, w in zip(lefts, widths, strict=True)]
 
 
 def key_at(keys: Sequence[Key], point: Point) -> str | None:
@@ -45,9 +42,8 @@ def key_at(keys: Sequence[Key], point: Point) -> str | None:
 
 def draw_keys(painter: Painter, keys: Sequence[Key], pointer: Point) -> None:
     for key, box in zip(keys, key_boxes(keys), strict=True):
-        painter.panel(
-            box, colour=theme.GOLD if key.lit else theme.RAISED if box.collidepoint(pointer) else theme.PANEL
-        )
+        unlit = theme.RAISED if box.collidepoint(pointer) else theme.PANEL
+        painter.panel(box, colour=theme.GOLD if key.lit else unlit)
         x = box.centerx - font.width(f"{key.cap} {key.label}") // 2
         x += painter.text(key.cap, x, box.y + 6, theme.NIGHT if key.lit else theme.GOLD)
         painter.text(key.label, x + 4, box.y + 6, theme.NIGHT if key.lit else theme.TEXT)
@@ -58,6 +54,10 @@ def player_name(match: Match, side: Side) -> str:
     return "Console" if seat is None else "You" if seat.person_plays and seat.agent else seat.name
 
 
+def score_text(score: float) -> str:
+    return f"{score:z,.0f}" if abs(score) < 1e9 and (score % 1 == 0 or abs(score) >= 1e4) else brief(score)
+
+
 def draw_scoreboard(painter: Painter, match: Match) -> None:
     box = SCOREBOARD
     painter.panel(box)
@@ -65,17 +65,18 @@ def draw_scoreboard(painter: Painter, match: Match) -> None:
     if match.env.points:
         places = {"left": box.x + box.w / 4, "right": box.right - box.w / 4}
         painter.text(f"to {match.env.points}", box.centerx, box.y + 30, theme.DIM, align="centre")
-    for side, x in places.items():
+    names = abridged([player_name(match, side) for side in places], 18)
+    for (side, x), name in zip(places.items(), names, strict=True):
         colour = theme.SIDE_COLOURS[side]
-        painter.text(
-            player_name(match, side), x, box.y + 7, colour, align="centre", room=box.w / len(places) - 8
-        )
-        painter.text(f"{getattr(match.now, side):.0f}", x, box.y + 23, colour, 3, "centre")
+        painter.text(name, x, box.y + 7, colour, align="centre", room=box.w / len(places) - 8)
+        painter.text(score_text(getattr(match.now, side)), x, box.y + 23, colour, 3, "centre")
 
 
-def draw_banner(painter: Painter, text: str, note: str = "", size: int = 3, y: float = 130) -> None:
-    width = min(max(font.width(text) * size, font.width(note)) + 28, COURT.w - 20)
-    box = FRect(COURT.centerx - width // 2, y, width, 7 * size + (34 if note else 20))
+def draw_banner(
+    painter: Painter, text: str, note: str = "", size: int = 3, y: float = 130, over: FRect = COURT
+) -> None:
+    width = min(max(font.width(text) * size, font.width(note)) + 28, over.w - 20)
+    box = FRect(over.centerx - width // 2, y, width, 7 * size + (34 if note else 20))
     painter.panel(box, colour=theme.NIGHT)
     painter.text(text, box.centerx, y + 10, theme.GOLD, size, "centre", box.w - 16)
     painter.text(note, box.centerx, box.bottom - 17, theme.TEXT, align="centre", room=box.w - 16)

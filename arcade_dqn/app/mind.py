@@ -1,5 +1,7 @@
 """The panel beside the game: what the agent wants, expects and sees."""
 
+import math
+
 import numpy as np
 from pygame import FRect
 
@@ -7,74 +9,99 @@ from arcade_dqn.agents.agent import Agent
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter, fitted
 from arcade_dqn.play.match import ESTIMATES_KEPT, Match
+from arcade_dqn.runs.words import brief
 
-MOST_ACTIONS_SHOWN = 4
+MOST_ROWS, MOST_FRAMES = 4, 4
+NUMBER_WIDTH = 38
 
 
 def draw_mind(painter: Painter, box: FRect, match: Match, agent: Agent) -> None:
-    estimates = np.array(match.now.estimates)
-    reach = float(max(1, abs(estimates).max(initial=0), abs(agent.q_values).max()))  # FRect takes no float32
     height = (box.h - 12) // 3
     wants, expects, sees = (FRect(box.x, box.y + n * (height + 6), box.w, height) for n in range(3))
-    _q_values(painter, wants, match, agent, reach)
-    _estimates(painter, expects, estimates / reach, agent)
-    _frames(painter, sees, agent)
+    _draw_q_values(painter, wants, match, agent)
+    _draw_estimates(painter, expects, match)
+    _draw_frames(painter, sees, agent)
 
 
-def _q_values(painter: Painter, box: FRect, match: Match, agent: Agent, reach: float) -> None:
-    painter.panel(box, "Q-VALUE OF EACH ACTION")
-    names = [match.env.action_names[action] for action in agent.card.actions]
-    columns = 1 if len(names) <= MOST_ACTIONS_SHOWN else 2
-    shown = sorted(np.argsort(-agent.q_values, kind="stable")[: MOST_ACTIONS_SHOWN * columns])
+def bar_lengths(q_values: np.ndarray) -> tuple[np.ndarray, float]:
+    """From 0 to 1, and the round gap that a whole bar spans. From zero, all would look the same."""
+    if not (spread := float(np.ptp(q_values))):
+        return np.zeros(len(q_values)), 0
+    power = 10.0 ** math.floor(math.log10(spread))
+    span = next(power * factor for factor in (2, 5, 10, 20) if power * factor > spread)
+    return 1 - (q_values.max() - q_values) / span, span
+
+
+def _number(q: float) -> str:
+    """Trailing zeros stay, or the digits would jump about."""
+    return f"{q:.{3 if abs(q) < 10 else 2 if abs(q) < 100 else 1}f}" if 0.01 <= abs(q) < 1000 else brief(q)
+
+
+def _draw_q_values(painter: Painter, box: FRect, match: Match, agent: Agent) -> None:
+    q_values, masks = agent.q_values.astype(float), agent.history.masks if agent.history else None
+    allowed = np.isfinite(q_values) & (True if masks is None else masks[0])
+    lengths, span = np.zeros(len(q_values)), 0.0
+    if allowed.any():
+        lengths[allowed], span = bar_lengths(q_values[allowed])
+    shown = sorted(np.lexsort((-q_values, ~allowed))[: 2 * MOST_ROWS])
+    painter.panel(box, "Q-VALUES" if len(shown) == len(q_values) else f"BEST {len(shown)} Q-VALUES")
+    if span:
+        painter.text(f"a bar spans {brief(span)}", box.right - 8, box.y + 6, theme.DIM, align="right")
+    columns = 1 if len(shown) <= MOST_ROWS else 2
     rows = -(-len(shown) // columns)
-    width, pitch = (box.w - 8) / columns, (box.h - 24) // rows
+    width, pitch = (box.w - 8) / columns - 8, (box.h - 22) // rows
     for place, action in enumerate(shown):
-        x, y = box.x + 8 + place // rows * width, box.y + 22 + place % rows * pitch
-        q, colour = float(agent.q_values[action]), theme.GOLD if action == agent.choice else theme.DIM
-        painter.text(names[action], x, y + 1, colour, room=width - 42)
-        painter.text(f"{q:+.2f}", x + width - 8, y + 1, colour, align="right")
-        if columns == 1:
-            bar = FRect(x + 42, y, width - 86, 9)
-            painter.fill(bar, theme.NIGHT)
-            length = abs(q) / reach * bar.w / 2
-            painter.fill(
-                FRect(bar.centerx - (length if q < 0 else 0), y + 1, length, 7),
-                colour if action == agent.choice else theme.EDGE,
-            )
-            painter.fill(FRect(bar.centerx, y - 1, 0.5, 11), theme.DIM)
+        x, y = box.x + 8 + place // rows * (width + 8), box.y + 20 + place % rows * pitch
+        colour = theme.EDGE if not allowed[action] else theme.GOLD if action == agent.choice else theme.DIM
+        name = match.env.action_names[agent.card.actions[action]]
+        painter.text(name, x, y, colour, room=min(56, width - NUMBER_WIDTH))
+        if not allowed[action]:
+            painter.text("masked", x + width, y, colour, align="right")
+            continue
+        painter.text(_number(q_values[action]), x + width, y, colour, align="right")
+        bar = FRect(x + 58, y, width - 60 - NUMBER_WIDTH, 7) if columns == 1 else FRect(x, y + 9, width, 2)
+        painter.fill(bar, theme.NIGHT)
+        painter.fill(FRect(bar.x, bar.y, bar.w * float(lengths[action]), bar.h), colour)
 
 
-def _estimates(painter: Painter, box: FRect, estimates: np.ndarray, agent: Agent) -> None:
-    by_point = agent.card.training.settings.get("return_ends") == "point"
-    painter.panel(box, "WILL IT WIN THIS RALLY?" if by_point else "REWARD THAT IT EXPECTS")
-    plot = FRect(box.x + 26, box.y + 20, box.w - 34, box.h - 27)
+def _draw_estimates(painter: Painter, box: FRect, match: Match) -> None:
+    painter.panel(box, "BEST Q-VALUE IN THIS RALLY" if match.env.points else "BEST Q-VALUE OVER TIME")
+    plot = FRect(box.x + 8 + NUMBER_WIDTH, box.y + 20, box.w - 16 - NUMBER_WIDTH, box.h - 27)
     painter.fill(plot, theme.NIGHT)
-    painter.fill(FRect(plot.x, plot.centery, plot.w, 0.5), theme.EDGE)
-    painter.text("yes" if by_point else "+", box.x + 8, plot.y, theme.GREEN)
-    painter.text("no" if by_point else "-", box.x + 8, plot.bottom - 8, theme.ORANGE)
-    xs = plot.x + np.arange(len(estimates)) / ESTIMATES_KEPT * plot.w
-    points = list(zip(xs.tolist(), (plot.centery - estimates * (plot.h / 2 - 1)).tolist(), strict=True))
-    painter.line(points[::-4], theme.CYAN)
+    estimates = np.nan_to_num(match.now.estimates, posinf=0, neginf=0)
+    ends = [*estimates, -1, 1] if match.env.points else estimates  # a point lost, and a point won
+    low, high = float(min(ends, default=0)), float(max(ends, default=0))
+    painter.text(brief(high), plot.x - 3, plot.y, theme.DIM, align="right")
+    painter.text(brief(low), plot.x - 3, plot.bottom - 8, theme.DIM, align="right")
+    if low < 0 < high:
+        painter.fill(FRect(plot.x, plot.y + plot.h * high / (high - low), plot.w, 0.5), theme.EDGE)
+    length = max(len(estimates), min(ESTIMATES_KEPT, 10 * match.env.frames_a_second))
+    xs = plot.x + np.arange(len(estimates)) / length * plot.w
+    ys = plot.bottom - 1 - (estimates - low) / (high - low or 1) * (plot.h - 2)
+    points = list(zip(xs.tolist(), ys.tolist(), strict=True))
+    painter.line(points[:: -1 - int(length // 200)], theme.CYAN)
 
 
-def _frames(painter: Painter, box: FRect, agent: Agent) -> None:
+def as_pictures(frames: np.ndarray) -> np.ndarray:
+    """The latest of an agent's frames in RGB. Planes are colours if they come in threes."""
+    if frames.ndim == 4 and frames.shape[1] % 3 == 0:
+        return frames.reshape(-1, 3, *frames.shape[2:])[-MOST_FRAMES:].transpose(0, 2, 3, 1)
+    if frames.ndim == 2:  # numbers are drawn as a square of shades
+        side = math.ceil(frames.shape[1] ** 0.5)
+        frames = np.pad(frames, ((0, 0), (0, side * side - frames.shape[1]))).reshape(-1, side, side)
+    planes = abs(frames.reshape(-1, *frames.shape[-2:])[-MOST_FRAMES:].astype(float))
+    return (planes * 255 / (planes.max() or 1)).astype(np.uint8)[..., None].repeat(3, axis=3)
+
+
+def _draw_frames(painter: Painter, box: FRect, agent: Agent) -> None:
     shape = agent.card.frame_shape
     unit = "NUMBERS" if len(shape) == 1 else "PIXELS"
-    painter.panel(box, f"WHAT IT SEES: {'×'.join(map(str, shape[:-3:-1]))} {unit}")
+    painter.panel(box, f"WHAT IT SEES: {'×'.join(map(str, shape[::-1]))} {unit}")
     if agent.history is None:
         return
-    if len(shape) == 3:
-        colours = agent.history.frames[0, -1].transpose(1, 2, 0)
-        place = fitted(shape[2] / shape[1], FRect(box.x + 8, box.y + 20, box.w - 16, box.h - 26))
-        painter.picture(colours[:, :, :3] if shape[0] > 1 else colours.repeat(3, axis=2), place)
-        return
-    frames = agent.history.frames[0, -4:].astype(np.float32)
-    if frames.ndim == 2:  # numbers are drawn as a square of shades
-        side = int(np.ceil(frames.shape[1] ** 0.5))
-        frames = abs(np.pad(frames, ((0, 0), (0, side * side - frames.shape[1])))).reshape(-1, side, side)
-    shades = (frames * (255 / max(float(frames.max()), 1e-6))).astype(np.uint8)
-    size = min(box.h - 26, (box.w - 16) // 4 - 4)
-    for n, shade in enumerate(shades):
-        place = FRect(box.x + 10 + n * ((box.w - 16) // 4), box.y + 20, size, size)
-        painter.picture(np.repeat(shade[:, :, None], 3, axis=2), place)
-        painter.outline(place.inflate(2, 2), theme.CYAN if n == len(shades) - 1 else theme.RAISED)
+    pictures = as_pictures(agent.history.frames[0])
+    width, aspect = (box.w - 16) // len(pictures), shape[2] / shape[1] if len(shape) == 3 else 1
+    for n, picture in enumerate(pictures):
+        place = fitted(aspect, FRect(box.x + 10 + n * width, box.y + 20, width - 4, box.h - 27))
+        painter.picture(picture, place)
+        painter.outline(place.inflate(2, 2), theme.CYAN if n == len(pictures) - 1 else theme.RAISED)

@@ -14,18 +14,22 @@ from arcade_dqn.app.theme import Colour
 
 Align = Literal["left", "centre", "right"]
 Point = tuple[float, float]
+# A stroke that falls between two pixels looks faint, unless each gets more than its share.
+_FULLER = np.interp(np.arange(256), [20, 190], [0, 255]).astype(np.uint8)
 
 
 @lru_cache(maxsize=256)
 def _lettering(text: str, colour: Colour, scale: float) -> pygame.Surface:
-    small = font.render(text, colour)
-    large = pygame.transform.scale_by(small, math.ceil(scale))
-    if scale.is_integer() or not small.width:
-        return large
-    # Scaled straight to an odd size, strokes would differ in thickness.
-    return pygame.transform.smoothscale(
-        large, (max(1, round(small.width * scale)), max(1, round(small.height * scale)))
-    )
+    small = font.render(text)
+    letters = pygame.transform.scale_by(small, math.ceil(scale))
+    if small.width and not scale.is_integer():
+        # Scaled straight to an odd size, strokes would differ in thickness.
+        size = max(1, round(small.width * scale)), max(1, round(small.height * scale))
+        letters = pygame.transform.smoothscale(pygame.transform.scale_by(letters, 2), size)
+        alpha = pygame.surfarray.pixels_alpha(letters)
+        alpha[:] = _FULLER[alpha]
+    pygame.surfarray.pixels3d(letters)[:] = colour  # after scaling, or the edges would darken
+    return letters
 
 
 class Painter:
@@ -63,11 +67,10 @@ class Painter:
     def darken(self, box: FRect | None = None) -> None:
         self.surface.fill((90, 90, 110), self.pixels(box) if box else None, pygame.BLEND_RGB_MULT)
 
-    def line(self, points: Sequence[Point], colour: Colour) -> None:
+    def line(self, points: Sequence[Point], colour: Colour, weight: int = 1) -> None:
         if len(points) > 1:
-            pygame.draw.lines(
-                self.surface, colour, False, [self.to_window(*point) for point in points], self.stroke
-            )
+            corners = [self.to_window(*point) for point in points]
+            pygame.draw.lines(self.surface, colour, False, corners, self.stroke * weight)
 
     def shape(self, points: Sequence[Point], colour: Colour) -> None:
         if len(points) > 2:
@@ -83,7 +86,7 @@ class Painter:
         align: Align = "left",
         room: float = math.inf,
     ) -> float:
-        """Returns the width. Text wider than `room` is cut short."""
+        """Returns the width. Text wider than `room` loses its middle."""
         text = font.shorten(text, room / size)
         width = font.width(text) * size
         left = x - {"left": 0, "centre": width // 2, "right": width}[align]
@@ -93,10 +96,9 @@ class Painter:
     def paragraph(self, text: str, box: FRect, colour: Colour = theme.DIM, align: Align = "left") -> float:
         """Returns the y below its last line."""
         lines = font.wrap(text, box.w)[: max(1, int(box.h // theme.LINE))]
+        x = box.centerx if align == "centre" else box.x
         for n, line in enumerate(lines):
-            self.text(
-                line, box.centerx if align == "centre" else box.x, box.y + n * theme.LINE, colour, align=align
-            )
+            self.text(line, x, box.y + n * theme.LINE, colour, align=align)
         return box.y + len(lines) * theme.LINE
 
     def figures(self, figures: Mapping[str, str], box: FRect, top: float) -> None:
@@ -107,14 +109,12 @@ class Painter:
             self.text(figure, box.right - 8, y, align="right")
 
     def picture(self, rgb: np.ndarray, box: FRect) -> None:
-        """An Atari screen, or anything coarser, keeps its hard pixels."""
-        source = pygame.image.frombuffer(np.ascontiguousarray(rgb).data, rgb.shape[1::-1], "RGB").convert(
-            self.surface
-        )
+        """A coarse picture keeps its hard pixels."""
+        source = pygame.image.frombuffer(np.ascontiguousarray(rgb).data, rgb.shape[1::-1], "RGB")
         place = self.pixels(box)
         if self.surface.get_rect().contains(place):
             scale = pygame.transform.smoothscale if source.width > 200 else pygame.transform.scale
-            scale(source, place.size, self.surface.subsurface(place))
+            scale(source.convert(self.surface), place.size, self.surface.subsurface(place))
 
 
 def fitted(aspect: float, box: FRect) -> FRect:

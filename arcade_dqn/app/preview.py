@@ -36,7 +36,8 @@ def find_gpu() -> bool:
 class Preview:
     def __init__(self, background: Executor, box: FRect) -> None:
         self._background, self.box = background, box
-        self.model: Path | None = None
+        self.model: Path | None = None  # the one asked for, which may still be loading
+        self.playing: Path | None = None
         self.match: Match | None = None
         self._loading: Future[Agent] | None = None
         self._problem = ""
@@ -50,24 +51,29 @@ class Preview:
             return
         if self._loading:
             self._loading.cancel()
-        self.model, self._problem = model, ""
+        self.model = model
         self._loading = self._background.submit(load_in_window, model) if model else None
         if model is None:
+            self._problem = ""
             self.close()
 
     def close(self) -> None:
         if self.match:
             self.match.close()
-        self.match = None
+        self.match = self.playing = None
 
     def update(self) -> None:
+        try:
+            self._advance()
+        except (ArcadeError, OSError) as error:
+            self.close()
+            self._problem = explain(error)
+
+    def _advance(self) -> None:
         if self._loading and self._loading.done():
             loaded, self._loading = self._loading, None
-            try:
-                self._seat(loaded.result())
-            except (ArcadeError, OSError) as error:
-                self.close()
-                self._problem = explain(error)
+            self._seat(loaded.result())
+            self.playing, self._problem = self.model, ""
         if self.match:
             if self.match.now.over:
                 self.match.restart()

@@ -30,9 +30,8 @@ class Speaker:
             return
         if (samples != SILENCE).any():
             if not self._waiting and not self._game.get_busy():
-                self._waiting.append(
-                    bytes([SILENCE]) * len(samples)
-                )  # a frame's start, so that a beep never stutters
+                # A head start of one frame, so that a beep never stutters.
+                self._waiting.append(bytes([SILENCE]) * len(samples))
             self._waiting.append(samples.tobytes())
         if self._waiting and self._game.get_queue() is None:
             self._game.queue(self._sound(b"".join(self._waiting)))

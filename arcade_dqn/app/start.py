@@ -49,10 +49,10 @@ def _match_model(model: Source | None, alone: bool = False) -> Path:
 
 def open_play(model: Source | None, left: Source | None) -> None:
     right = _match_model(model, left is None)
-    rival = None if left is None else _match_model(left)
+    opponent = None if left is None else _match_model(left)
     window = window_on_menu()
-    if rival:
-        start_duel(window, rival, right, points=21)
+    if opponent:
+        start_duel(window, opponent, right)
     elif model is None:
         window.push(PlaySetupScene(window))
     else:

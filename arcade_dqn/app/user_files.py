@@ -1,15 +1,15 @@
 """What the window remembers: preferences, and the player's record."""
 
-from typing import Literal
-
 from pydantic import BaseModel, NonNegativeInt
+
+SHORT_MATCH = 5  # points
 
 
 class Preferences(BaseModel):
     muted: bool = False
     full_screen: bool = False
     level: str = ""
-    match_points: Literal[5, 21] = 5
+    match_points: int = SHORT_MATCH
 
 
 class Tally(BaseModel):

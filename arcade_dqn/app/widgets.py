@@ -39,9 +39,8 @@ class Button(Widget):
         return press.key in ("accept", "click")
 
     def draw(self, painter: Painter, focused: bool) -> None:
-        painter.panel(
-            self.box, colour=theme.GOLD if focused else theme.RAISED if self.enabled else theme.PANEL
-        )
+        unfocused = theme.RAISED if self.enabled else theme.PANEL
+        painter.panel(self.box, colour=theme.GOLD if focused else unfocused)
         ink = theme.NIGHT if focused else theme.TEXT if self.enabled else theme.EDGE
         top = self.box.centery - font.CAPITAL_HEIGHT * self.size // 2 - 0.5 * (self.box.h % 2)
         painter.text(self.label, self.box.centerx, top, ink, self.size, "centre", self.box.w - 6)
@@ -78,9 +77,8 @@ class Choice[T](Widget):
             painter.outline(dial, theme.GOLD)
         ink = theme.TEXT if self.enabled else theme.EDGE
         painter.text(self.options[self.value], dial.centerx, top, ink, align="centre", room=dial.w - 30)
-        arrows = (
-            theme.EDGE if len(self.options) < 2 or not self.enabled else theme.GOLD if focused else theme.DIM
-        )
+        can_turn = self.enabled and len(self.options) > 1
+        arrows = theme.EDGE if not can_turn else theme.GOLD if focused else theme.DIM
         painter.text("◀", dial.x + 7, top, arrows)
         painter.text("▶", dial.right - 7, top, arrows, align="right")
 

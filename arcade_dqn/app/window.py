@@ -58,10 +58,9 @@ class Window:
         _open_display()
         width, height = pygame.display.get_desktop_sizes()[0]
         whole = max(1, min(int(0.95 * width / theme.WIDTH), int(0.95 * height / theme.HEIGHT)))
-        scale = max(whole, min(0.9 * width / theme.WIDTH, 0.9 * height / theme.HEIGHT, 2))
-        self.frame = pygame.Window(
-            "Arcade DQN", (round(theme.WIDTH * scale), round(theme.HEIGHT * scale)), resizable=True
-        )
+        scale = max(whole, min(0.98 * width / theme.WIDTH, 0.9 * height / theme.HEIGHT, 2))
+        size = round(theme.WIDTH * scale), round(theme.HEIGHT * scale)
+        self.frame = pygame.Window("Arcade DQN", size, resizable=True)
         self.frame.minimum_size = (theme.WIDTH, theme.HEIGHT)
         self.frame.set_icon(pygame.image.load(paths.bundled("assets") / "icon.png"))
         self.painter = Painter(self.frame.get_surface())

@@ -1,6 +1,7 @@
 """Finding models and runs by name or path, and adding to the user's collection."""
 
 import os
+import re
 from pathlib import Path
 
 from arcade_dqn import paths
@@ -9,6 +10,7 @@ from arcade_dqn.errors import ArcadeError, say, unknown
 from arcade_dqn.files import unused_path, write_atomically
 from arcade_dqn.runs.model_file import SUFFIX, card_if_whole, read_card
 from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.words import distinct_names
 from arcade_dqn.settings.environment import GameId
 
 Source = str | os.PathLike[str]
@@ -30,22 +32,24 @@ def imported_models() -> dict[str, Path]:
 
 def runs() -> list[RunFolder]:
     """The user's runs, newest first."""
-    entries = paths.runs_dir().glob("*")
-    found = (
-        RunFolder(Path(os.fsdecode(path.read_bytes())) if path.suffix == _LINK and path.is_file() else path)
-        for path in entries
-    )
-    return sorted(
-        filter(RunFolder.exists, found),
-        key=lambda run: (run.metrics if run.metrics.exists() else run.path).stat().st_mtime,
-        reverse=True,
-    )
+    found = filter(RunFolder.exists, map(_listed_run, paths.runs_dir().glob("*")))
+    return sorted(found, key=_last_written, reverse=True)
+
+
+def _listed_run(entry: Path) -> RunFolder:
+    is_link = entry.suffix == _LINK and entry.is_file()
+    return RunFolder(Path(os.fsdecode(entry.read_bytes())) if is_link else entry)
+
+
+def _last_written(run: RunFolder) -> float:
+    return (run.metrics if run.metrics.exists() else run.path).stat().st_mtime
 
 
 def models_of(game: GameId) -> dict[Path, str]:
     """The names of all models at hand that play this game."""
-    named = [*bundled_models().items(), *imported_models().items(), *((run.name, run.best) for run in runs())]
-    return {path: name for name, path in named if (card := card_if_whole(path)) and card.game == game}
+    at_hand = [*bundled_models().values(), *imported_models().values(), *(run.best for run in runs())]
+    fitting = [path for path in at_hand if (card := card_if_whole(path)) and card.game == game]
+    return dict(zip(fitting, model_names(*fitting), strict=True))
 
 
 def _only(name: str, found: list[Path]) -> Path:
@@ -127,8 +131,15 @@ def add_model(path: Path) -> Path:
     return copy
 
 
-def model_name(path: Path) -> str:
-    """What to call a model on screen: a run's models go by the run."""
-    run = next((run for run in map(RunFolder, path.absolute().parents[:2]) if run.exists()), None)
-    is_the_runs = run and (path.absolute() in (run.best, run.last) or path.absolute() in run.snapshots())
-    return run.name if run and is_the_runs else path.stem
+def model_names(*models: Path) -> list[str]:
+    """What to call these on one screen. A run's models go by the run."""
+    return distinct_names([_name_and_place(model.absolute()) for model in models])
+
+
+def _name_and_place(model: Path) -> tuple[str, Path]:
+    for run in filter(RunFolder.exists, map(RunFolder, model.parents[:2])):
+        if model == run.best:
+            return run.name, run.path
+        if model == run.last or model in run.snapshots():
+            return f"{run.name} {re.sub(r'-0*(?=[0-9])', ' ', model.stem)}", run.path
+    return model.stem, model

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from pygame import FRect
 
+from arcade_dqn.agents.agent import Agent
 from arcade_dqn.app import font, game_view, theme
 from arcade_dqn.app.clip_recorder import ClipRecorder
 from arcade_dqn.app.game_view import COURT, Key
@@ -16,8 +17,8 @@ from arcade_dqn.app.sound import SILENCE
 from arcade_dqn.app.user_files import Records, Tally
 from arcade_dqn.app.widgets import Widgets, button_row
 from arcade_dqn.app.window import Window
-from arcade_dqn.envs.atari.emulator import SCREEN_HEIGHT
 from arcade_dqn.envs.live import Controls, Level, Side
+from arcade_dqn.errors import ArcadeError
 from arcade_dqn.play.match import Match
 from arcade_dqn.play.saliency import SaliencyOverlay
 
@@ -35,6 +36,8 @@ class GameScene(Scene):
         self.shared_seat = shared if shared.agent and match.env.how_to_steer else None
         self.overlay: SaliencyOverlay | None = None
         self.recorder: ClipRecorder | None = None
+        # A map of values is worth reading after the game too.
+        self._result_box = game_view.SIDE_PANEL if match.game.has_numbered_states else COURT
         self._begin()
 
     def _begin(self) -> None:
@@ -50,6 +53,10 @@ class GameScene(Scene):
     def is_practice(self) -> bool:
         return self._had_help or self.match.was_rewound
 
+    @property
+    def _agent(self) -> Agent | None:
+        return self.match.featured.agent if self.match.featured else None
+
     def _keys(self) -> list[Key]:
         keys = []
         if self.shared_seat:
@@ -60,16 +67,10 @@ class GameScene(Scene):
         keys += [Key("-", "-", "slow", self.speed < 1), Key("+", "+", "fast", self.speed > 1)]
         if self.match.can_rewind:
             keys.append(Key("r", "R", "rewind", self.rewinding))
-        if (
-            self.match.featured
-            and self.match.featured.agent
-            and self.match.featured.agent.adapter.sees_screen
-        ):
+        if self._agent and self._agent.adapter.sees_screen:
             keys.append(Key("i", "I", "see inside", self.overlay is not None))
-        keys += [
-            Key("c", "C", "clip", self.recorder is not None),
-            Key("m", "M", "mute", self.window.speaker.muted),
-        ]
+        keys.append(Key("c", "C", "clip", self.recorder is not None))
+        keys.append(Key("m", "M", "mute", self.window.speaker.muted))
         return [*keys, Key("f", "F", "full"), Key("back", "ESC", "back")]
 
     def _key_under_pointer(self) -> str | None:
@@ -77,7 +78,7 @@ class GameScene(Scene):
 
     def press(self, press: Press) -> None:
         actions: dict[str, Callable[[], object]] = {
-            "space": self._pass_paddle,
+            "space": self._pass_controls,
             "p": lambda: self._pause(not self.paused),
             "n": self._single_step,
             "-": lambda: self._change_speed(-1),
@@ -107,13 +108,13 @@ class GameScene(Scene):
         if self.paused or self._people:
             self._pause(not self.paused)
         else:
-            self._pass_paddle()
+            self._pass_controls()
 
-    def _pass_paddle(self) -> None:
+    def _pass_controls(self) -> None:
         if self.shared_seat:
             self.shared_seat.person_plays = not self.shared_seat.person_plays
             self._had_help = True
-            self.window.inputs.mouse_steers = False  # the paddle stays where it is until the mouse moves
+            self.window.inputs.mouse_steers = False  # nothing moves until the mouse moves
             if self.shared_seat.person_plays:
                 self.speed = min(self.speed, 1)
 
@@ -125,8 +126,7 @@ class GameScene(Scene):
     def _single_step(self) -> None:
         """As far as the agent's next decision."""
         self.paused = self._had_help = True
-        agent = self.match.featured.agent if self.match.featured else None
-        for _ in range(agent.adapter.frame_skip if agent else 1):
+        for _ in range(self._agent.adapter.frame_skip if self._agent else 1):
             self._play_frame()
 
     def _change_speed(self, steps: int) -> None:
@@ -173,7 +173,11 @@ class GameScene(Scene):
         if self.match.now.over:
             return
         held, tapped, self._tapped = self._controls(), self._tapped, {}
-        self.match.advance(held | {side: tap for side, tap in tapped.items() if not held[side].moves})
+        try:
+            self.match.advance(held | {side: tap for side, tap in tapped.items() if not held[side].moves})
+        except ArcadeError:  # the window says why; here, the game would fail again on every frame
+            self.go_back()
+            raise
         self.window.speaker.play_frame(self.match.env.sound())
         if self.recorder:
             self.recorder.add(self._screen(), self.match.env.sound())
@@ -182,10 +186,9 @@ class GameScene(Scene):
 
     def _controls(self) -> dict[Side, Controls]:
         inputs = self.window.inputs
-        row = (inputs.pointer[1] - COURT.y) / COURT.h * SCREEN_HEIGHT
-        return {
-            side: inputs.controls(row, side if len(self._people) == 2 else None) for side in self.match.seats
-        }
+        row = (inputs.pointer[1] - COURT.y) / COURT.h * len(self.match.now.screen)
+        shared = len(self._people) == 2
+        return {side: inputs.controls(row, side if shared else None) for side in self.match.seats}
 
     def _finish(self) -> None:
         buttons: list[tuple[str, Callable[[], object]]] = [
@@ -195,9 +198,8 @@ class GameScene(Scene):
         won = self.match.now.left > self.match.now.right
         if self.level and won and self.level != self.match.game.levels[-1]:
             buttons.insert(0, ("Next level", self._next_level))
-        self.widgets = Widgets(
-            button_row(FRect(COURT.centerx - 40 * len(buttons), 196, 80 * len(buttons), 21), *buttons)
-        )
+        row = FRect(self._result_box.centerx - 40 * len(buttons), 196, 80 * len(buttons), 21)
+        self.widgets = Widgets(button_row(row, *buttons))
         if self.level and not self.is_practice:
             name = self.level.name
 
@@ -223,22 +225,18 @@ class GameScene(Scene):
         return self.overlay(self.match) if self.overlay else self.match.now.screen
 
     def draw(self, painter: Painter) -> None:
-        match, featured = self.match, self.match.featured
+        match = self.match
         x = theme.MARGIN + painter.text(self.title, theme.MARGIN, 9, theme.GOLD) + 10
         painter.text(self._caption(), x, 9, theme.DIM, room=COURT.right - x)
-        marks = [
-            "practice" if self.level and self.is_practice else "",
-            f"{self.speed:g}× speed" if self.speed != 1 else "",
-        ]
-        painter.text(
-            "   ".join(filter(None, marks)), theme.WIDTH - theme.MARGIN, 9, theme.CYAN, align="right"
-        )
+        marks = ["practice"] if self.level and self.is_practice else []
+        marks += [f"{self.speed:g}× speed"] if self.speed != 1 else []
+        painter.text("   ".join(marks), theme.WIDTH - theme.MARGIN, 9, theme.CYAN, align="right")
         if self.recorder:
             painter.text("● recording", game_view.SCOREBOARD.x, 9, theme.RED)
         painter.picture(self._screen(), fitted(match.env.aspect, COURT))
         game_view.draw_scoreboard(painter, match)
-        if featured and featured.agent:
-            draw_mind(painter, game_view.SIDE_PANEL, match, featured.agent)
+        if self._agent:
+            draw_mind(painter, game_view.SIDE_PANEL, match, self._agent)
         else:
             game_view.draw_two_player_help(painter, match.env.tip)
         game_view.draw_keys(painter, self._keys(), self.window.inputs.pointer)
@@ -246,22 +244,23 @@ class GameScene(Scene):
 
     def _caption(self) -> str:
         if self.level:
-            return f"{self.level.name}: the champion's network, {self.level.handicap}"
+            return f"{self.level.name}: the {self.match.game.bundled_model}'s network, {self.level.handicap}"
         if self.shared_seat and self.shared_seat.person_plays:
             return f"You steer: {self.match.env.how_to_steer}"
-        if not (self.match.featured and (agent := self.match.featured.agent)):
+        if not self._agent:
             return ""
-        return "The agent sees only the game" + (
-            ", and its own last moves" if agent.card.view.past_actions else ""
-        )
+        if len(self.match.seats) == 2 and not self._people:
+            return " against ".join(seat.name for seat in self.match.seats.values())
+        moves = ", and its own last moves" if self._agent.card.view.past_actions else ""
+        return f"The agent sees only the game{moves}"
 
     def _draw_over_court(self, painter: Painter) -> None:
         if self.rewinding:
             game_view.draw_banner(painter, "◀◀ REWIND", size=1, y=34)
             painter.fill(FRect(COURT.x, COURT.bottom - 4, COURT.w * self.match.rewind_left, 4), theme.CYAN)
         elif self.match.now.over:
-            painter.darken(COURT)
-            game_view.draw_banner(painter, *self._result())
+            painter.darken(self._result_box)
+            game_view.draw_banner(painter, *self._result(), over=self._result_box)
             self.widgets.draw(painter)
         elif self.paused and self._people:
             game_view.draw_banner(painter, "PAUSED", "P or a click goes on, ESC leaves the match")
@@ -278,7 +277,7 @@ class GameScene(Scene):
     def _result(self) -> tuple[str, str]:
         now = self.match.now
         if not self.match.env.points:
-            return "GAME OVER", f"Score {now.right:g}"
+            return "GAME OVER", f"Score {game_view.score_text(now.right)}"
         winner: Side = "left" if now.left > now.right else "right"
         name = "You" if self._people == [winner] else game_view.player_name(self.match, winner)
         note = f"{now.left:g} : {now.right:g}"
@@ -287,4 +286,8 @@ class GameScene(Scene):
             note += f"     Your record here: {tally.won} won, {tally.lost} lost"
         elif self.level:
             note += "     Practice: not counted"
-        return "YOU WIN!" if name == "You" else f"{font.shorten(name, 80).upper()} WINS", note
+        if name == "You":
+            return "YOU WIN!", note
+        loser = game_view.player_name(self.match, "right" if winner == "left" else "left")
+        is_clear = name != loser and font.width(name.upper()) <= 90
+        return f"{name if is_clear else winner} wins".upper(), note

@@ -9,12 +9,13 @@ from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import load_in_window
 from arcade_dqn.app.scenes.game import GameScene
 from arcade_dqn.app.scenes.scene import Scene
+from arcade_dqn.app.user_files import SHORT_MATCH
 from arcade_dqn.app.widgets import Widgets
 from arcade_dqn.app.window import Window
 from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.live import Level
 from arcade_dqn.play.match import Match, Seat
-from arcade_dqn.runs.library import model_name
+from arcade_dqn.runs.library import model_names
 
 
 class LoadingScene(Scene):
@@ -34,9 +35,13 @@ class LoadingScene(Scene):
         painter.text("Warming up...", theme.WIDTH / 2, 170, theme.GOLD, 2, "centre")
 
 
+def match_points(window: Window, game: Game) -> int:
+    return SHORT_MATCH if window.preferences.value.match_points == SHORT_MATCH else game.points_to_win
+
+
 def start_watching(window: Window, model: Path) -> None:
     def build(agent: Agent) -> Scene:
-        return GameScene(window, Match.solo(agent, model_name(model)), "WATCH")
+        return GameScene(window, Match.solo(agent, model_names(model)[0]), "WATCH")
 
     window.push(LoadingScene(window, [model], build))
 
@@ -45,21 +50,21 @@ def start_match(window: Window, model: Path, level: Level | None = None) -> None
     """A person on the left, or alone in a game for one. The network watches, and can take their place."""
 
     def build(agent: Agent) -> Scene:
+        (name,) = model_names(model)
         if not agent.game.points_to_win:
-            return GameScene(window, Match.solo(agent, model_name(model), person_plays=True), "PLAY")
-        opponent = Seat(level.name if level else model_name(model), agent, level=level)
-        person = Seat(model_name(model), agent, person_plays=True)
-        match = Match(agent.game, opponent, person, window.preferences.value.match_points)
+            return GameScene(window, Match.solo(agent, name, person_plays=True), "PLAY")
+        opponent = Seat(level.name if level else name, agent, level=level)
+        person = Seat(name, agent, person_plays=True)
+        match = Match(agent.game, opponent, person, match_points(window, agent.game))
         return GameScene(window, match, "PLAY", level)
 
     window.push(LoadingScene(window, [model], build))
 
 
-def start_duel(window: Window, left: Path, right: Path, points: int) -> None:
+def start_duel(window: Window, left: Path, right: Path, points: int = 0) -> None:
     def build(on_left: Agent, on_right: Agent) -> Scene:
-        match = Match(
-            on_right.game, Seat(model_name(right), on_right), Seat(model_name(left), on_left), points
-        )
+        left_name, right_name = model_names(left, right)
+        match = Match(on_right.game, Seat(right_name, on_right), Seat(left_name, on_left), points)
         return GameScene(window, match, "DUEL")
 
     window.push(LoadingScene(window, [left, right], build))
@@ -67,5 +72,5 @@ def start_duel(window: Window, left: Path, right: Path, points: int) -> None:
 
 def start_two_players(window: Window, game: Game) -> None:
     right, left = Seat("Right", person_plays=True), Seat("Left", person_plays=True)
-    match = Match(game, right, left, window.preferences.value.match_points)
+    match = Match(game, right, left, match_points(window, game))
     window.push(GameScene(window, match, "TWO PLAYERS"))

@@ -22,10 +22,7 @@ class MenuScene(Scene):
         super().__init__(window)
         entries = {
             "PLAY": ("Take on the agent, or a friend.", lambda: window.push(PlaySetupScene(window))),
-            "WATCH": (
-                "See it think, and take over its paddle.",
-                lambda: start_watching(window, bundled_model()),
-            ),
+            "WATCH": ("See it think, and take over.", lambda: start_watching(window, bundled_model())),
             "TRAIN": ("Train your own agent in three minutes.", lambda: window.push(training_screen(window))),
             "TEACH": ("Pick the clips you like, and it learns that.", lambda: open_teaching(window)),
             "MODELS": ("Every agent, from clueless to unbeatable.", lambda: window.push(ModelsScene(window))),
@@ -49,6 +46,9 @@ class MenuScene(Scene):
     def go_back(self) -> None:
         self.widgets = Widgets(self.widgets.all, focus=self._quit)
 
+    def leave(self) -> None:
+        self._preview.close()
+
     def update(self) -> None:
         self._frames += 1
         if self._frames == 3:  # the menu is on screen before torch starts to load
@@ -65,14 +65,8 @@ class MenuScene(Scene):
         painter.text(self._hints.get(id(self.widgets.focus), ""), 40, 303, theme.TEXT)
         self._preview.draw(painter)
         training = any(job.running for job in self.window.jobs)
-        note = "● A run is training" if training else "The agent, in green, against the console"
-        painter.text(
-            note, self._preview.box.centerx, 303, theme.GREEN if training else theme.DIM, align="centre"
-        )
-        painter.text(
-            "↑ ↓ choose     ENTER go     F full screen     M sound",
-            theme.WIDTH / 2,
-            340,
-            theme.DIM,
-            align="centre",
-        )
+        note = "● A run is training" if training else "The agent, on the right, against the console"
+        colour = theme.GREEN if training else theme.DIM
+        painter.text(note, self._preview.box.centerx, 303, colour, align="centre")
+        keys = "↑ ↓ choose     ENTER go     F full screen     M sound"
+        painter.text(keys, theme.WIDTH / 2, 340, theme.DIM, align="centre")

@@ -21,7 +21,7 @@ from arcade_dqn.errors import ArcadeError
 from arcade_dqn.runs import library
 from arcade_dqn.runs.model_file import ModelCard, read_card
 from arcade_dqn.runs.run_folder import RunFolder
-from arcade_dqn.runs.words import clock, percent, signed
+from arcade_dqn.runs.words import clock, distinct_names, percent, signed
 
 ROWS, ROW_HEIGHT = 9, 32
 
@@ -91,9 +91,8 @@ class EntryList(Widget):
             painter.panel(box, colour=theme.RAISED if selected else theme.PANEL)
             if selected and focused:
                 painter.outline(box, theme.GOLD)
-            painter.text(
-                entry.name, box.x + 8, box.y + 5, theme.GOLD if selected else theme.TEXT, room=box.w - 16
-            )
+            ink = theme.GOLD if selected else theme.TEXT
+            painter.text(entry.name, box.x + 8, box.y + 5, ink, room=box.w - 24)
             if entry.run in self._ticked:
                 painter.text("●", box.right - 6, box.y + 5, theme.CYAN, align="right")
             painter.text(entry.summary, box.x + 8, box.y + 17, theme.DIM, room=box.w - 16)
@@ -101,12 +100,8 @@ class EntryList(Widget):
             track = FRect(self.box.right - 5, self.box.y, 4, self.box.h - 3)
             painter.fill(track, theme.PANEL)
             length = max(8, track.h * ROWS / len(self.entries))
-            painter.fill(
-                FRect(
-                    track.x, track.y + (track.h - length) * self._top / (len(self.entries) - ROWS), 4, length
-                ),
-                theme.DIM,
-            )
+            top = track.y + (track.h - length) * self._top / (len(self.entries) - ROWS)
+            painter.fill(FRect(track.x, top, 4, length), theme.DIM)
 
 
 class ModelsScene(Scene):
@@ -115,9 +110,7 @@ class ModelsScene(Scene):
     def __init__(self, window: Window, selected: Path | None = None) -> None:
         super().__init__(window)
         self.preview = Preview(window.background, FRect(334, 39, 272, 204))
-        self.snapshot: Choice[Path] = Choice(
-            "Snapshot", FRect(312, 275, 316, 21), {Path(): ""}, self._show_snapshot
-        )
+        self.snapshot = Choice("Snapshot", FRect(312, 275, 316, 21), {Path(): ""}, self._show_snapshot)
         self.watch, self.play, self.curve = button_row(
             FRect(312, 302, 316, 21),
             ("Watch", self._watch),
@@ -136,19 +129,12 @@ class ModelsScene(Scene):
         entries = [Entry(name, path, "bundled") for name, path in library.bundled_models().items()]
         entries += [Entry(name, path, "added") for name, path in library.imported_models().items()]
         entries += [Entry(run.name, run.best, run=run) for run in library.runs()]
+        places = [(entry.name, entry.run.path if entry.run else entry.model) for entry in entries]
+        for entry, name in zip(entries, distinct_names(places), strict=True):
+            entry.name = name
         self.list = EntryList(entries, self.ticked, self._show_entry, self._watch)
-        self.widgets = Widgets(
-            [
-                self.list,
-                self.snapshot,
-                self.watch,
-                self.play,
-                self.curve,
-                self.tick,
-                self.compare,
-                self.back_button(),
-            ]
-        )
+        buttons = self.watch, self.play, self.curve, self.tick, self.compare, self.back_button()
+        self.widgets = Widgets([self.list, self.snapshot, *buttons])
         self.list.select(next((n for n, entry in enumerate(entries) if entry.model == selected), 0))
 
     @property
@@ -191,7 +177,8 @@ class ModelsScene(Scene):
     def update(self) -> None:
         self.preview.update()
         self.tick.label = "Don't compare this" if self.entry.run in self.ticked else "Choose to compare"
-        self.compare.label, self.compare.enabled = f"Compare {len(self.ticked)} runs", len(self.ticked) > 1
+        self.compare.enabled = (count := len(self.ticked)) > 1
+        self.compare.label = f"Compare {count} runs" if count > 1 else "Choose two runs to compare"
         self.watch.enabled = self.preview.model is not None
         agent = self.preview.agent
         self.play.enabled = agent is not None and agent.game.takes_a_person(agent.card.view)
@@ -201,17 +188,11 @@ class ModelsScene(Scene):
         self.preview.draw(painter)
         if agent := self.preview.agent:
             training = agent.card.training
-            lines = (
-                f"{agent.card.game}, after {clock(training.seconds)} and {training.step:,} steps",
-                scores_of(agent.card),
-            )
-            for n, line in enumerate(lines):
-                painter.text(
-                    line, 470, 251 + 11 * n, theme.TEXT if n else theme.DIM, align="centre", room=316
-                )
-        painter.text(
-            "Drop a model file or a run folder on the window to add it.", theme.MARGIN, 338, theme.DIM
-        )
+            about = f"{agent.card.game}, after {clock(training.seconds)} and {training.step:,} steps"
+            painter.text(about, 470, 251, theme.DIM, align="centre", room=316)
+            painter.text(scores_of(agent.card), 470, 262, align="centre", room=316)
+        hint = "Drop a model file or a run folder on the window to add it."
+        painter.text(hint, theme.MARGIN, 338, theme.DIM)
 
 
 def add_dropped(window: Window, name: str) -> None:

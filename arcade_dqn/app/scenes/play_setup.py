@@ -1,14 +1,12 @@
 """Choosing a match: a level, a friend, or two models against each other."""
 
-from typing import Literal
-
 from pygame import FRect
 
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter
-from arcade_dqn.app.scenes.loading import start_duel, start_match, start_two_players
+from arcade_dqn.app.scenes.loading import match_points, start_duel, start_match, start_two_players
 from arcade_dqn.app.scenes.scene import Scene
-from arcade_dqn.app.user_files import Tally
+from arcade_dqn.app.user_files import SHORT_MATCH, Tally
 from arcade_dqn.app.widgets import Button, Choice, Widgets, button_row
 from arcade_dqn.app.window import Window
 from arcade_dqn.envs.live import Level
@@ -18,14 +16,13 @@ from arcade_dqn.runs import library
 LADDER = FRect(60, 48, 520, 216)
 
 
-def length_choice(window: Window, box: FRect) -> Choice[Literal[5, 21]]:
+def length_choice(window: Window, box: FRect) -> Choice[int]:
     def remember() -> None:
         window.preferences.change(lambda preferences: setattr(preferences, "match_points", choice.value))
 
-    choice: Choice[Literal[5, 21]] = Choice(
-        "Match", box, {5: "Short: first to 5", 21: "Full: first to 21"}, remember
-    )
-    choice.value = window.preferences.value.match_points
+    lengths = {SHORT_MATCH: "Short", DEFAULT.points_to_win: "Full"}
+    choice: Choice[int] = Choice("Match", box, {n: f"{lengths[n]}: first to {n}" for n in lengths}, remember)
+    choice.value = match_points(window, DEFAULT)
     return choice
 
 
@@ -46,12 +43,8 @@ class PlaySetupScene(Scene):
         self.come_back()
 
     def come_back(self) -> None:
-        last = [
-            button
-            for level, button in self._levels.items()
-            if level.name == self.window.preferences.value.level
-        ]
-        self.widgets = Widgets(self.widgets.all, focus=last[0] if last else None)
+        buttons = {level.name: button for level, button in self._levels.items()}
+        self.widgets = Widgets(self.widgets.all, focus=buttons.get(self.window.preferences.value.level))
 
     def _level_button(self, rung: int, level: Level) -> Button:
         def play() -> None:
@@ -69,7 +62,8 @@ class PlaySetupScene(Scene):
             for pip in range(len(DEFAULT.levels)):
                 lit, unlit = (theme.NIGHT, theme.ORANGE) if focused else (theme.GOLD, theme.EDGE)
                 painter.fill(FRect(box.x + 130 + 14 * pip, box.y + 9, 11, 5), lit if pip <= rung else unlit)
-            painter.text(f"The champion's network, {level.handicap}", box.x + 130, box.y + 21, faint)
+            about = f"The {DEFAULT.bundled_model}'s network, {level.handicap}"
+            painter.text(about, box.x + 130, box.y + 21, faint)
             tally = self.window.records.value.levels.get(level.name, Tally())
             record = f"{tally.won} won, {tally.lost} lost" if tally.won + tally.lost else "not played yet"
             painter.text(record, box.right - 10, box.y + 15, ink if tally.won else faint, align="right")
@@ -81,15 +75,10 @@ class DuelSetupScene(Scene):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         models = library.models_of(DEFAULT.id)
-        left, right = (
-            Choice(side, FRect(160, y, 320, 23), models) for side, y in (("Left", 100), ("Right", 132))
-        )
+        left = Choice("Left", FRect(90, 100, 460, 23), models)
+        right = Choice("Right", FRect(90, 132, 460, 23), models)
         left.value = list(models)[min(1, len(models) - 1)]
-        length = length_choice(window, FRect(160, 164, 320, 23))
-        start = Button(
-            "START",
-            lambda: start_duel(window, left.value, right.value, length.value),
-            FRect(224, 210, 256, 30),
-            size=2,
-        )
+        length = length_choice(window, FRect(90, 164, 460, 23))
+        box = FRect(154, 210, 396, 30)
+        start = Button("START", lambda: start_duel(window, left.value, right.value, length.value), box, 2)
         self.widgets = Widgets([left, right, length, start, self.back_button()], focus=start)

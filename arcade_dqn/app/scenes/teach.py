@@ -28,7 +28,7 @@ REST = 24  # frames on a clip's last picture, so that one can tell where it ends
 LATEST_PREDICTIONS = 20
 
 
-class Showing(NamedTuple):
+class FilmedPair(NamedTuple):
     pair: Pair
     left: Film
     right: Film
@@ -41,17 +41,19 @@ class TeachScene(Scene):
         super().__init__(window)
         self._training, self.choices = training, Choices(training.run.path)
         self.preview = Preview(window.background, AGENT)
-        self.showing: Showing | None = None
-        self._coming: dict[int, Future[Showing]] = {}
+        self.showing: FilmedPair | None = None
+        self._coming: dict[int, Future[FilmedPair]] = {}
         self._unreadable: set[int] = set()
         self._frames = self._shown_at = 0
         self._last_key = ""
         self._made = [*self.choices.standing().values()]
 
-    def _load(self, number: int) -> Showing:
+    def _load(self, number: int) -> FilmedPair:
         pair = self.choices.pair(number)
         game, view = self._training.game, self._training.settings.view
-        return Showing(pair, *(game.film(view, clip.start, clip.actions) for clip in (pair.left, pair.right)))
+        return FilmedPair(
+            pair, *(game.film(view, clip.start, clip.actions) for clip in (pair.left, pair.right))
+        )
 
     def update(self) -> None:
         self._frames += 1
@@ -122,7 +124,7 @@ class TeachScene(Scene):
         self._draw_figures(painter)
         game_view.draw_keys(painter, self._keys(), self.window.inputs.pointer)
 
-    def _draw_clip(self, painter: Painter, card: FRect, showing: Showing, side: str) -> None:
+    def _draw_clip(self, painter: Painter, card: FRect, showing: FilmedPair, side: str) -> None:
         film: Film = getattr(showing, side)
         length = round(len(film.screens) * FRAMES_A_SECOND / film.frames_a_second)
         through = min((self._frames - self._shown_at) % (length + REST), length - 1) / length
@@ -154,14 +156,13 @@ class TeachScene(Scene):
         if not self._training.going:
             note = self._training.error or "Training has ended. ESC leads to the run, and to more training."
         elif needed := still_needed(choices):
-            note = (
-                f"It starts to learn after {needed} more. If nothing happens in either clip, they are equal."
-            )
+            note = f"It starts to learn after {needed} more. If nothing happens in either, they are equal."
         else:
             left = f" for {clock(status.seconds_left)} more" if status and status.seconds_left else ""
             note = f"Learning{left}. It asks about the clips that it is least sure of."
         painter.paragraph(note, FRect(FIGURES.x + 8, FIGURES.y + 58, FIGURES.w - 16, 50), theme.CYAN)
 
     def leave(self) -> None:
+        self.preview.close()
         for loading in self._coming.values():
             loading.cancel()

@@ -19,7 +19,7 @@ GAMES = {game.teachable.preset: game for game in TEACHABLE if game.teachable}
 
 
 def open_teaching(window: Window) -> None:
-    """A run that is still being taught, or else the form for a new one."""
+    """A run that is still being taught, or else the set-up of a new one."""
     for run in live_runs(window):
         if (training := TrainingScene(window, run)).followed.settings.teacher.kind == "person":
             training.open()

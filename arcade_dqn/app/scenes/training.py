@@ -47,7 +47,7 @@ def live_runs(window: Window) -> list[RunFolder]:
 
 
 def training_screen(window: Window) -> Scene:
-    """A run that is still going, or else the form for a new one."""
+    """A run that is still going, or else the set-up of a new one."""
     going = live_runs(window)
     return TrainingScene(window, going[0]) if going else TrainingSetupScene(window)
 
@@ -109,14 +109,13 @@ class TrainingScene(Scene):
         self.curves, self._points = Curves(run, settings.keeping.mean_window), self.followed.points_to_win
         self.chart = Chart(FRect(12, 36, 376, 262), self.curves, self._points, settings.budget.minutes * 60)
         self.preview = Preview(window.background, FRect(399, 39, 226, 170))
+        is_taught = settings.teacher.kind == "person"
         self.stop, self.watch, self.play, new = button_row(
             FOOTER,
             ("Stop", self._stop_or_resume),
             ("Watch it", lambda: start_watching(window, run.best)),
             ("Play it", lambda: start_match(window, run.best)),
-            ("Teach it", self._teach)
-            if self.followed.settings.teacher.kind == "person"
-            else ("New run", lambda: window.replace(TrainingSetupScene(window))),
+            ("Teach it", self._teach) if is_taught else ("New run", self._new_run),
         )
         self.widgets = Widgets([self.stop, self.watch, self.play, new, self.back_button()])
         self._was_going, self._catching_up, self._frames = True, False, 0
@@ -128,8 +127,14 @@ class TrainingScene(Scene):
         if self.followed.settings.teacher.kind == "person":
             self._teach()
 
+    def _new_run(self) -> None:
+        self.window.replace(TrainingSetupScene(self.window))
+
     def _teach(self) -> None:
         self.window.push(TeachScene(self.window, self.followed))
+
+    def come_back(self) -> None:
+        self.poll()
 
     def leave(self) -> None:
         self.preview.close()
@@ -167,6 +172,7 @@ class TrainingScene(Scene):
     def _stop_or_resume(self) -> None:
         if self.followed.going:
             self.followed.stop()
+            self.poll()
         elif self.followed.is_finished:
             answers = [(f"{extra} min", lambda extra=extra: self._resume(extra)) for extra in (3, 10, 30)]
             text = "It goes on from where it ended, with all that it remembers. For how long?"
@@ -179,11 +185,8 @@ class TrainingScene(Scene):
         if values["device"] == "cuda":  # it may have been trained on a GPU that this machine lacks
             values["device"] = "auto"
         if extra_minutes and (status := self.followed.status):
-            values |= {
-                "steps": 0,
-                "episodes": 0,
-                "minutes": math.ceil(status.seconds / 6) / 10 + extra_minutes,
-            }
+            minutes = math.ceil(status.seconds / 6) / 10 + extra_minutes
+            values |= {"steps": 0, "episodes": 0, "minutes": minutes}
         self.window.replace(start_training(self.window, Settings.from_flat(values), self.run, resumed=True))
 
     def draw(self, painter: Painter) -> None:
@@ -201,37 +204,24 @@ class TrainingScene(Scene):
 
     def _draw_figures(self, painter: Painter, box: FRect) -> None:
         agent, status = self.preview.agent, self.followed.status
-        which = "NEWEST SNAPSHOT" if self.followed.going else "BEST MODEL"
+        which = "BEST MODEL" if self.preview.playing == self.run.best else "NEWEST SNAPSHOT"
         painter.panel(box, f"↑ {which}, FROM {clock(agent.card.training.seconds)}" if agent else "")
-        if status:
-            figures = (
-                {"Points won": percent(status.points_won)}
-                if self._points
-                else {"Games": f"{status.episodes:,}"}
-            )
-            figures |= {
-                "Mean score": signed(status.mean_score),
-                "Steps": f"{status.step:,}",
-                "Steps a second": f"{status.steps_per_second:,.0f}",
-            }
-            painter.figures(figures, box, top=24)
+        if not status:
+            return
+        starting = self.followed.going and not self.followed.has_begun
+        figures = {"Points won": percent(status.points_won)} if self._points else {}
+        figures = figures or {"Games": f"{status.episodes:,}"}
+        figures |= {
+            "Mean score": signed(status.mean_score),
+            "Steps": f"{status.step:,}",
+            "Steps a second": "-" if starting else f"{status.steps_per_second:,.0f}",
+        }
+        painter.figures(figures, box, top=24)
 
     def _draw_progress(self, painter: Painter) -> None:
         status, bar = self.followed.status, FRect(12, 309, 470, 9)
         painter.panel(bar)
         if status and status.progress:
-            painter.fill(
-                FRect(bar.x + 1, bar.y + 1, (bar.w - 2) * status.progress, bar.h - 2),
-                theme.GREEN if self.followed.going else theme.DIM,
-            )
-        if not self.followed.going:
-            note = f"{status.label.capitalize()} at {clock(status.seconds)}" if status else "Not started"
-        elif not (status and status.state == "running"):
-            note = "Starting..."
-        elif status.progress >= 1:
-            note = "Choosing the best model..."
-        else:
-            note = (
-                "Training" if status.seconds_left is None else f"Training, {clock(status.seconds_left)} left"
-            )
-        painter.text(note, theme.WIDTH - theme.MARGIN, bar.y + 1, theme.TEXT, align="right")
+            done = FRect(bar.x + 1, bar.y + 1, (bar.w - 2) * status.progress, bar.h - 2)
+            painter.fill(done, theme.GREEN if self.followed.going and self.followed.has_begun else theme.DIM)
+        painter.text(self.followed.doing, theme.WIDTH - theme.MARGIN, bar.y + 1, theme.TEXT, align="right")
