@@ -3,7 +3,6 @@
 import time
 
 import numpy as np
-from conftest import settings_for
 
 from arcade_dqn import paths
 from arcade_dqn.app.inputs import Press
@@ -11,11 +10,19 @@ from arcade_dqn.app.scenes.loading import start_watching
 from arcade_dqn.app.scenes.models import ModelsScene
 from arcade_dqn.app.scenes.training import TrainingScene, start_training
 from arcade_dqn.app.start import window_on_menu
+from arcade_dqn.launch.job import TrainingJob
+from arcade_dqn.launch.request import make_request
 from arcade_dqn.runs.library import bundled_model
-from arcade_dqn.settings.resolve import resolve
 from benchmarks.scratch_home import made_up_run, scratch_home
 
 SETTLING_SECONDS, MEASURED_SECONDS = 0.5, 8
+
+
+def stop_and_wait(job: TrainingJob) -> None:
+    job.stopping = True
+    while job.running:
+        job.poll()
+        time.sleep(0.05)
 
 
 def main() -> None:
@@ -26,12 +33,12 @@ def main() -> None:
         window = window_on_menu()
 
         def teach() -> None:
-            window.jobs[0].stop_and_wait()
-            start_training(window, settings_for({"preset": "teach-pong"}), None, False).open()
+            stop_and_wait(window.jobs[0])
+            start_training(window, *make_request({"preset": "teach-pong"})).open()
 
         stages = {
             "Menu, while torch loads": lambda: None,
-            "Train, as a run starts": lambda: window.push(start_training(window, resolve(), None, False)),
+            "Train, as a run starts": lambda: window.push(start_training(window, *make_request({}))),
             "Watch": lambda: start_watching(window, bundled_model("pong")),
             "Watch, with saliency": lambda: window.press(Press("i")),
             "Watch, with saliency, recording": lambda: window.press(Press("c")),
@@ -53,14 +60,12 @@ def main() -> None:
                     if shown[-1] > end:
                         break
                 gaps = np.diff([when for when in shown if when > end - MEASURED_SECONDS])
-                print(
-                    f"| {name} | {1 / gaps.mean():.1f} | {np.percentile(gaps, 99) * 1000:.0f} ms |",
-                    flush=True,
-                )
+                slowest = np.percentile(gaps, 99) * 1000
+                print(f"| {name} | {1 / gaps.mean():.1f} | {slowest:.0f} ms |", flush=True)
         finally:
             window.shut_down()
             for job in window.jobs:
-                job.stop_and_wait()
+                stop_and_wait(job)
 
 
 if __name__ == "__main__":

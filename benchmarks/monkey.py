@@ -27,17 +27,10 @@ def fidget(window: Window, done: threading.Event, counts: Counter) -> None:
     while not done.is_set():
         # Only inside the window: outside it, the wheel would switch desktops.
         key, spot = chance.choice(KEYS), [chance.randrange(side) for side in window.painter.size]
+        button = chance.choice([1, 1, 1, 4, 5])
         moves: dict[str, list] = {
             "keys": ["keydown", key, "sleep", chance.choice([0, 0, 0.05, 0.4]), "keyup", key],
-            "clicks": [
-                *target,
-                "mousemove",
-                "--window",
-                "%1",
-                *spot,
-                "click",
-                chance.choice([1, 1, 1, 4, 5]),
-            ],
+            "clicks": [*target, "mousemove", "--window", "%1", *spot, "click", button],
             "resizes": [*target, "windowsize", chance.randrange(300, 1400), chance.randrange(200, 850)],
             "full screens": ["key", "f"],
             # Left to itself it would hardly ever find its way out of Play.

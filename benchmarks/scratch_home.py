@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from arcade_dqn.launch.request import in_use, make_request
 from arcade_dqn.runs.library import bundled_model
 from arcade_dqn.runs.metrics import Status
 from arcade_dqn.runs.run_folder import RunFolder
-from arcade_dqn.settings.resolve import resolve
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def made_up_run(path: Path, episodes: int) -> RunFolder:
     """A run folder of the right size for timing. Its scores mean nothing."""
     run = RunFolder(path)
     path.mkdir(parents=True)
-    run.write_settings(resolve())
+    run.write_settings(in_use(make_request({}).settings))
     lines = [
         json.dumps({"episode": n, "step": n * 900, "seconds": n / 4, "score": n * 7 % 43 - 21})
         for n in range(episodes)
