@@ -25,7 +25,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job is 
 TINY = {
     "games": 4,
     "hidden": "16",
-    "band_filters": 4,
     "batch_size": 16,
     "warmup_steps": 100,
     "replay_size": 1000,
@@ -35,8 +34,6 @@ TINY = {
     "device": "cpu",
 }
 TINY_FLAGS = [f"--{name.replace('_', '-')}={value}" for name, value in TINY.items()]
-
-SMALL = TINY | {"band_filters": 0}  # for other games
 
 
 def settings_for(values):

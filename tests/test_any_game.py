@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 from ale_py import roms
-from conftest import SMALL, settings_for
+from conftest import TINY, settings_for
 
 import arcade_dqn
 from arcade_dqn.agents.dqn.network import QNetwork, blueprint
@@ -45,7 +45,7 @@ def test_only_games_that_wait_for_fire_get_it():
 
 @pytest.mark.parametrize("observation", ["pixels", "ram"])
 def test_an_untrained_breakout_agent_gets_through_its_five_lives(tmp_path, observation):
-    run = arcade_dqn.train(env="breakout", observation=observation, steps=50, out=tmp_path / "run", **SMALL)
+    run = arcade_dqn.train(env="breakout", observation=observation, steps=50, out=tmp_path / "run", **TINY)
     match = Match.solo(arcade_dqn.load_agent(run), "", seed=0)
     for _ in range(8000):
         match.advance({})
@@ -66,7 +66,7 @@ def test_the_bundled_breakout_model_beats_the_human_score_and_can_be_taken_over(
 
 @pytest.mark.parametrize(("game", "rows"), [("carnival", 214), ("pacman", 250)])
 def test_a_game_with_a_taller_screen_is_seen_whole(tmp_path, game, rows):
-    run = RunFolder(arcade_dqn.train(env=game, steps=200, out=tmp_path / "run", **SMALL))
+    run = RunFolder(arcade_dqn.train(env=game, steps=200, out=tmp_path / "run", **TINY))
     match = Match.solo(arcade_dqn.load_agent(run.path), "", seed=0, person_plays=True)
     for _ in range(5):
         match.advance({"right": Controls(x=1)})
@@ -83,7 +83,7 @@ def test_every_cartridge_is_a_game_or_is_refused_with_its_cause(refused):
 
 
 def test_scores_are_not_clipped_though_rewards_are(tmp_path):
-    settings = SMALL | {"max_episode_steps": 200, "replay_size": 2000}
+    settings = TINY | {"max_episode_steps": 200, "replay_size": 2000}
     run = RunFolder(arcade_dqn.train(env="space_invaders", steps=1000, out=tmp_path / "run", **settings))
     scores, replay = Curves.of(run).scores("steps")[1], run.checkpoints.load()[0]["loop"]["learner"]["replay"]
     assert scores.max() >= 20 and not (scores % 5).any() and set(replay["rewards"]) == {0, 1}

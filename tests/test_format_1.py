@@ -2,16 +2,17 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import settings_for
 
 import arcade_dqn
 from arcade_dqn.launch.request import in_use, make_request
 from arcade_dqn.runs.curves import Curves
 from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.resolve import as_text
 
 HERE = Path(__file__).parent
 
@@ -46,6 +47,10 @@ def test_other_runs_play_the_same_scores_and_resume(cli, tmp_path, name):
 def test_a_printed_preset_means_what_it_did_and_an_edit_in_it_is_not_ignored(tmp_path):
     shutil.unpack_archive(HERE / "format_1_runs.zip", tmp_path)
     printed = tmp_path / "pong.toml"
-    assert in_use(make_request({}, printed).settings) == in_use(settings_for({"finalists": 8}))
+    values, written = in_use(make_request({}, printed).settings), tomllib.loads(printed.read_text())
+    assert {name: as_text(values[name]) for name in written.keys() & values.keys()} == {
+        name: as_text(value) for name, value in (written | {"loss": "histogram"}).items() if name in values
+    }
+    assert not any(map(values.get, ("lanes", "focus_rows", "flipped_actions"))) and values["value_bins"] == 31
     printed.write_text(printed.read_text().replace('"huber"', '"squared"'))
     assert make_request({}, printed).settings.learner.loss.kind == "squared"

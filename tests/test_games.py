@@ -19,7 +19,7 @@ from arcade_dqn.envs.registry import DEFAULT, find_game, game_of
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.settings.environment import GameId, Rules, View
 
-PONG_VIEW = settings_for({}).view
+PONG_VIEW, TENT_VIEW = settings_for({}).view, settings_for({"preset": "selfplay"}).view
 
 
 def seen(screen, view=PONG_VIEW):
@@ -76,11 +76,23 @@ def test_area_shrinking_is_the_plain_mean():
 def test_the_tiny_picture_keeps_the_balls_place_and_mirrors_exactly(row, column):
     screen = np.full((210, 160), 87, np.uint8)
     screen[row : row + 4, column : column + 2] = 236
-    small = seen(screen)
+    small = seen(screen, TENT_VIEW)
     rows, columns = ((np.arange(cells) + 0.5) * 160 / cells for cells in small.shape)
     assert 34 + small.sum(1) @ rows / small.sum() == pytest.approx(row + 2, abs=0.5)
     assert small.sum(0) @ columns / small.sum() == pytest.approx(column + 1, abs=0.5)
-    assert np.array_equal(seen(screen[:, ::-1]), small[:, ::-1])
+    for view in (PONG_VIEW, TENT_VIEW):
+        assert np.array_equal(seen(screen[:, ::-1], view), seen(screen, view)[:, ::-1])
+
+
+def test_each_paddle_has_a_column_to_itself():
+    table = Table(DEFAULT.cartridge.start())
+    while not (table.ball() and table.ball()[0] > 150):
+        table.advance(Push.NONE, Place(60))
+    screen = table.ale.getScreenGrayscale()
+    small, ball_alone = seen(screen), np.where(screen == 236, screen, 87).astype(np.uint8)
+    assert np.array_equal(small[:, 1:-1], seen(ball_alone)[:, 1:-1]) and small[:, 1:-1].any()
+    assert small[:, 0].any() and 0 < small.max() < 255
+    assert 34 + 5 * (small[:, -1] @ (np.arange(32) + 0.5)) / small[:, -1].sum() == pytest.approx(53, abs=2)
 
 
 def test_games_are_the_same_in_any_number_of_processes():

@@ -8,6 +8,8 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import arcade_dqn
+from arcade_dqn.agents.dqn.augmentation import Augmentation
+from arcade_dqn.agents.dqn.focus import Focus
 from arcade_dqn.agents.dqn.hardware import Processor, learning_on
 from arcade_dqn.agents.dqn.learner import DQN
 from arcade_dqn.agents.dqn.network import BandFilters
@@ -136,8 +138,41 @@ def test_band_filters_see_the_same_at_any_height():
     assert not torch.allclose(bands(frames), bands(frames.roll(1, dims=3)), atol=1e-3)
 
 
+def test_the_focus_sees_the_same_around_the_paddle_at_any_height():
+    focus, frames = Focus((1, 64, 3), rows=6), torch.zeros(1, 1, 64, 3)
+    frames[0, 0, 20:23, -1], frames[0, 0, 18, 1] = 1, 1
+    here, lower, ball_moved = (
+        focus(each)[0, : 6 * 3]
+        for each in (frames, frames.roll(9, dims=2), frames.clone().index_fill(3, torch.tensor(1), 0))
+    )
+    assert torch.allclose(here, lower, atol=1e-5) and not torch.allclose(here, ball_moved)
+
+
+def test_half_of_a_batch_is_upside_down_and_some_of_it_lacks_the_opponent():
+    replay = learner_in_a_corridor(corridor_settings(past_actions=1, batch_size=400)).replay
+    plain = replay.sample()
+    batch = Augmentation((1, 0), 0, torch.device("cpu"))(copy.deepcopy(plain))
+    for before, after in ((plain.inputs, batch.inputs), (plain.next_inputs, batch.next_inputs)):
+        turned = after.flipped[:, 0]
+        assert turned.sum() == 200 and torch.equal(after.frames[turned], before.frames[turned].flip(2))
+        assert torch.equal(after.frames[~turned], before.frames[~turned])
+        assert torch.equal(after.past_actions != before.past_actions, after.flipped)
+    assert torch.equal(batch.actions != plain.actions, turned)
+
+    plain.inputs.frames.fill_(1)
+    frames = Augmentation((), 0.3, torch.device("cpu"))(plain).inputs.frames.float()
+    assert frames[..., 0].mean() == pytest.approx(0.7, abs=0.06) and frames[..., 1].all()
+
+
 def pong_like_learner():
-    shape = {"games": 1, "stack": 1, "band_rows": 1, "hidden": "16", "double": True, "replay_size": 1000}
+    shape = {
+        "games": 1,
+        "stack": 1,
+        "flipped_actions": [1, 0],
+        "hidden": "16",
+        "double": True,
+        "replay_size": 1000,
+    }
     shape |= {"normalise_observations": True, "normalise_rewards": True}
     return learner_in_a_corridor(settings_for(shape | {"device": "cpu", "precision": "float32"}))
 

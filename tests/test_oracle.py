@@ -174,5 +174,5 @@ def test_a_soft_target_moves_part_of_the_way():
 
 def test_the_pong_recipe_learns(tmp_path):
     """Random play wins about one point in forty."""
-    run = arcade_dqn.train(steps=100_000, finalists=0, seed=1, device="cpu", out=tmp_path / "run")
+    run = arcade_dqn.train(steps=50_000, finalists=0, seed=1, device="cpu", out=tmp_path / "run")
     assert RunFolder(run).status().points_won > 0.15

@@ -87,7 +87,11 @@ def test_a_long_runs_games_all_turn_sticky(tmp_path):
     def chances():
         return [each["game"]["sticky"] for each in run.checkpoints.load()[0]["loop"]["games"]]
 
-    run = RunFolder(arcade_dqn.train(out=tmp_path / "run", steps=80, late_steps=100, **TINY))
+    run = RunFolder(
+        arcade_dqn.train(
+            out=tmp_path / "run", steps=80, late_steps=100, sticky_games=0.5, late_sticky=True, **TINY
+        )
+    )
     assert chances() == [0, 0.25, 0, 0.25]
     arcade_dqn.train(resume=run.path, steps=120)
     assert chances() == [0.25] * 4

@@ -100,7 +100,7 @@ def test_flags_win_over_the_file_and_a_budget_replaces_a_budget(read):
         ({"preset": "banana", "value_bins": 0}, {"loss": "squared"}),
         ({"env": "cartpole", "value_bins": 31}, {"loss": "histogram", "value_range": 0}),
         ({"return_ends": "game"}, {"value_range": 0}),
-        ({"sticky": 0.1}, {"sticky_games": 1, "late_sticky": False}),
+        ({"preset": "selfplay", "sticky": 0.1}, {"sticky_games": 1, "late_sticky": False}),
         ({"epsilon_steps": 10**6}, {"epsilon_share": 0}),
         ({"preset": "banana", "epsilon_steps": 500}, {"epsilon_schedule": "linear", "epsilon_decay": None}),
         ({"epsilon_decay": 0.9}, {"epsilon_schedule": "decay", "epsilon_steps": None}),

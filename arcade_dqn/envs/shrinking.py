@@ -14,6 +14,18 @@ def _tent(pixels: int, cells: int) -> np.ndarray:
     return share // np.gcd.reduce(share, axis=None)
 
 
+def _lanes(pixels: int, cells: int, lanes: tuple[int, ...]) -> np.ndarray:
+    """A cell for each paddle alone, so that the ball is never mixed with one, and tents between them."""
+    left, right = slice(lanes[0], lanes[1] + 1), slice(lanes[2], lanes[3] + 1)
+    court, tents = right.start - left.stop, cells - 2
+    pixel, centre = (2 * np.arange(court) + 1) * (tents - 1), 2 * court * np.arange(tents)[:, None]
+    share = np.zeros((cells, pixels), np.int64)
+    share[1:-1, left.stop : right.start] = 2 * (2 * court - abs(pixel - centre)).clip(0)
+    share[0, left] = share[-1, right] = court  # a paddle is far larger than the ball
+    share[1, : left.start] = share[-2, right.stop :] = 2 * court  # a ball that has gone past
+    return share // np.gcd.reduce(share, axis=None)
+
+
 class Shrinker:
     """Shrinks one plane of a picture, takes the background away and brightens.
 
@@ -23,7 +35,8 @@ class Shrinker:
 
     def __init__(self, view: View, rows: int, columns: int) -> None:
         self._view, self.shape = view, (min(view.height, rows), min(view.width, columns))
-        down, across = _tent(rows, self.shape[0]), _tent(columns, self.shape[1])
+        down = _tent(rows, self.shape[0])
+        across = _lanes(columns, view.width, view.lanes) if view.lanes else _tent(columns, self.shape[1])
         self._rows, self._columns = down.astype(np.float64), np.ascontiguousarray(across.T, np.float32)
         totals = np.outer(down.sum(1), across.sum(1))
         self._scale = view.gain / totals.max()

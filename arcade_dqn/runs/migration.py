@@ -10,6 +10,7 @@ Values = dict[str, Any]
 # Format 1's defaults where they differ from today's, or from today's presets.
 _DEFAULTS_1 = {"env": "ALE/Pong-v5", "preset": "pong", "value_range": 10.0, "finalists": 0}
 _DEFAULTS_1 |= {"normalise_observations": False, "normalise_rewards": False, "black": 0.0, "white": 255.0}
+_DEFAULTS_1 |= {"lanes": [], "focus_rows": 0, "flipped_actions": [], "hide_opponent": 0.0}
 
 
 def is_printed_preset(layer: Layer) -> bool:

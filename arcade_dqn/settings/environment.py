@@ -101,6 +101,9 @@ class View(Part):
     shrink: Annotated[Literal["area", "tent"], AnyCase] = setting(
         "area", "tent shares a pixel between neighbouring cells, which keeps its exact place"
     )
+    lanes: Annotated[tuple[Count, ...], Listed] = setting(
+        (), "Atari: two paddles' first and last screen columns; each gets a column of the picture"
+    )
     background: Count = setting(0, "grey level that becomes black", 0, 255)
     gain: Number = setting(1.0, "brightens the shrunken picture", 0.01, 1000)
     stack: Count = setting(4, "how many of the latest frames the network sees", 1, 16)
@@ -115,6 +118,9 @@ class View(Part):
             raise ValueError("crop_top and crop_bottom leave fewer rows than height")
         if len(set(self.actions)) < len(self.actions):
             raise ValueError("actions names an action twice")
+        fits = len(self.lanes) == 4 and list(self.lanes) == sorted({*self.lanes} & {*range(160)})
+        if self.lanes and not (fits and self.shrink == "tent" and self.width >= 4):
+            raise ValueError("lanes needs four rising screen columns, shrink = tent and a width of 4 or more")
         if self.black >= self.white:
             raise ValueError("black should be below white")
         return self

@@ -59,6 +59,10 @@ class Architecture(Part):
     )
     band_filters: Count = setting(0, "full-width filters that slide down the picture and are summed", 0, 512)
     band_rows: Count = setting(5, "height of those filters", 1, 32)
+    focus_rows: Count = setting(0, "see this many rows around the paddle in the last column", 0, 64)
+    flipped_actions: Annotated[tuple[Count, ...], Listed] = setting(
+        (), "what each action is upside down; half of each batch is then turned so"
+    )
     hidden: Annotated[tuple[Annotated[Count, Field(ge=1, le=4096)], ...], Listed] = Field(
         (512,), max_length=8, description="widths of the dense layers"
     )
@@ -74,6 +78,8 @@ class Architecture(Part):
         for layer in self.conv:
             if not re.fullmatch(r"[1-9]\d{0,2}x[1-9]\d?s[1-9]\d?", layer):
                 raise ValueError(f"conv layer '{layer}' should read FILTERSxSIZEsSTRIDE, such as 32x8s4")
+        if self.conv and self.focus_rows:
+            raise ValueError("conv and focus_rows are two ways to look at a picture; leave one out")
         return self
 
 
@@ -110,6 +116,7 @@ class DQNSettings(Part):
     replay: ReplaySettings
     double: bool = setting(False, "the online network picks the next action, the target values it")
     action_gap: Number = setting(0.0, "advantage learning: how far worse actions are pushed down", 0, 0.99)
+    hide_opponent: Number = setting(0.0, "share of each batch in which the first lane is blank", 0, 1)
     optimizer: Annotated[Literal["adamw", "rmsprop"], AnyCase] = setting("adamw", "the optimizer")
     weight_decay: Number = setting(0.0, "pulls weights toward zero", 0, 1)
     update_every: Count = setting(4, "steps between updates", 1, 100_000)

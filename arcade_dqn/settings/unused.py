@@ -9,6 +9,7 @@ from arcade_dqn.settings.run import FIELDS, VARIANTS, Settings
 # Settings that do nothing while the ones on the right are all off.
 _NEEDS = {
     "band_rows": ["band_filters"],
+    "hide_opponent": ["lanes"],
     "layer_norm": ["hidden"],
     "weight_exponent": ["priority_exponent"],
     "repeating_games": ["epsilon_repeat"],

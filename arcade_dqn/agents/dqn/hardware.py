@@ -27,7 +27,7 @@ class Processor(NamedTuple):
     def __str__(self) -> str:
         return f"{self.device.type} in {'bfloat16' if self.bfloat16 else 'float32'}"
 
-    def run(self, network: nn.Module, inputs: tuple[Tensor, ...]) -> Tensor:
+    def run(self, network: nn.Module, inputs: tuple) -> Tensor:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16, cache_enabled=False):
             return network(*inputs)
 

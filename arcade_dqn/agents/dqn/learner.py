@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from arcade_dqn.agents.dqn import hardware, losses
+from arcade_dqn.agents.dqn.augmentation import Augmentation
 from arcade_dqn.agents.dqn.cuda_graph import graphed
 from arcade_dqn.agents.dqn.network import QNetwork, blueprint, follow
 from arcade_dqn.agents.dqn.optimizer import Optimizer
@@ -29,6 +30,9 @@ class DQN:
         self.hardware, device = str(processor), processor.device
         blueprint(settings.network, settings.bins, view, spaces)
         self.replay = Replay(settings.replay, rules.games, view, spaces, device)
+        self._augment = Augmentation(
+            settings.network.flipped_actions, settings.hide_opponent * bool(view.lanes), device
+        )
 
         self.online = QNetwork(settings.network, settings.bins, view, spaces).to(device)
         # A slow copy supplies the targets, so that the goal stands still while the online network chases it.
@@ -82,7 +86,7 @@ class DQN:
     def update(self) -> None:
         """One gradient step. Tensors in, tensors out: nothing here makes the CPU wait for a GPU."""
         settings, online, run = self.settings, self.online, self._processor.run
-        batch = self.replay.sample()
+        batch = self._augment(self.replay.sample())
         outputs = run(online, batch.inputs)
 
         # The Bellman target: r + γ max Q(s', ·), with r summed over n steps.

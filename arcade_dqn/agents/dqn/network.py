@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from arcade_dqn.agents.dqn.bins import make_bins
+from arcade_dqn.agents.dqn.focus import Focus
 from arcade_dqn.agents.dqn.units import Units
 from arcade_dqn.envs.game import Spaces
 from arcade_dqn.errors import ArcadeError
@@ -21,6 +22,7 @@ MOST_FEATURES = 5_000_000
 class Inputs(NamedTuple):
     frames: Tensor
     past_actions: Tensor
+    flipped: Tensor | None = None  # for each state, whether it has been turned upside down
 
 
 def one_hot(actions: Tensor, count: int) -> Tensor:
@@ -54,8 +56,14 @@ class QNetwork(nn.Module):
         shape = (view.stack, *spaces.frame_shape)
         if len(shape) == 4:  # each colour of each frame is a channel
             shape = (shape[0] * shape[1], *shape[2:])
-        if (design.conv or design.band_filters) and len(shape) != 3:
-            raise ArcadeError("conv and band_filters need a picture, but this game is seen as numbers.")
+        for name in ("conv", "band_filters", "focus_rows", "flipped_actions"):
+            if getattr(design, name) and len(shape) != 3:
+                raise ArcadeError(f"{name} needs a picture, but this game is seen as numbers.")
+        if design.flipped_actions and sorted(design.flipped_actions) != [*range(self.action_count)]:
+            raise ArcadeError(
+                f"flipped_actions should hold each number from 0 to {self.action_count - 1} once."
+            )
+        self.focus = Focus(shape, design.focus_rows) if design.focus_rows else None
         if design.band_filters and design.band_rows > shape[1]:
             raise ArcadeError("band_rows is more than the picture's height.")
         filters = design.band_filters
@@ -71,7 +79,8 @@ class QNetwork(nn.Module):
         # As the frames will be. PyTorch documents this form, but leaves it out of its types.
         self.conv.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-        width = math.prod(shape) + design.band_filters + view.past_actions * self.action_count
+        width = self.focus.size if self.focus else math.prod(shape)
+        width += design.band_filters + view.past_actions * self.action_count + bool(design.flipped_actions)
         self.dense = nn.Sequential()
         for units in design.hidden:
             self.dense.append(nn.Linear(width, units))
@@ -83,7 +92,7 @@ class QNetwork(nn.Module):
         self.outputs_per_action = bins.value_bins if bins else 1
         self.head = nn.Linear(width, (self.action_count + design.dueling) * self.outputs_per_action)
 
-    def forward(self, frames: Tensor, past_actions: Tensor) -> Tensor:
+    def forward(self, frames: Tensor, past_actions: Tensor, flipped: Tensor | None = None) -> Tensor:
         """For each state and action: Q itself, or the logits of its histogram."""
         frames = self.units.from_frames(frames)
         frames = frames.flatten(1, 2) if frames.dim() == 5 else frames
@@ -95,9 +104,11 @@ class QNetwork(nn.Module):
         if self.design.input_offset:
             frames -= self.design.input_offset
         frames /= self.design.input_scale
-        features = [self.conv(frames).flatten(1)]
+        features = [self.focus(frames) if self.focus else self.conv(frames).flatten(1)]
         if past_actions.numel():
             features.append(one_hot(past_actions, self.action_count).flatten(1).to(precision))
+        if self.design.flipped_actions:  # no game is quite the same upside down, so it is told
+            features.append(frames.new_zeros(len(frames), 1) if flipped is None else flipped.to(precision))
         if self.bands:
             features.append(self.bands(frames))
         hidden = self.dense(torch.cat(features, dim=1) if features[1:] else features[0])

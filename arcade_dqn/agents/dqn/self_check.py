@@ -26,7 +26,13 @@ def _change_in_q(settings: Settings, game: Game, processor: Processor, graphed: 
         "priority_exponent": 1e-9,
         "replay_size": games * rows * 4,
     }
-    changes |= {"warmup_steps": 0, "update_every": 1, "target_every": 2, "average_share": 0}
+    changes |= {
+        "warmup_steps": 0,
+        "update_every": 1,
+        "target_every": 2,
+        "average_share": 0,
+        "hide_opponent": 0,
+    }
     dqn = Settings.from_flat(settings.flat() | changes).learner
     spaces, rng, no = game.spaces(view), np.random.default_rng(0), np.zeros(games, bool)
     with learning_on(processor.device, threads=1, seed=0):

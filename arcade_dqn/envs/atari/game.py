@@ -93,7 +93,7 @@ class AtariGame(Game):
         return super().fitted_settings(preset) | {"crop_bottom": self.cartridge.survey.screen_rows}
 
     def unused_settings(self, view: View) -> dict[str, str]:
-        of_the_screen = (*PICTURE_SETTINGS, "crop_top", "crop_bottom", "max_pool")
+        of_the_screen = (*PICTURE_SETTINGS, "crop_top", "crop_bottom", "max_pool", "lanes")
         by_observation = dict.fromkeys(of_the_screen if view.observation == "ram" else (), "observation")
         return by_observation | dict.fromkeys(("picture", "black", "white"), "env")
 
