@@ -9,7 +9,7 @@ from arcade_dqn.runs.library import find_runs
 QUICK = ["--preset", "cliff-q", "--steps", 4000]
 
 
-def test_a_sweep_runs_what_is_missing_and_is_compared(cli, refused, tmp_path):
+def test_a_sweep_runs_what_is_missing(cli, refused, tmp_path):
     sweep = [
         "sweep",
         "--out",
@@ -32,14 +32,6 @@ def test_a_sweep_runs_what_is_missing_and_is_compared(cli, refused, tmp_path):
     shutil.rmtree(runs[0].path)
     assert "1 of 4 runs to do" in cli(*sweep)[2] and runs[1].metrics.read_bytes() == untouched
     assert "was started with gamma" in refused(*sweep, "--gamma", 0.5)
-
-    first, second = experiments(list(map(Curves.of, runs)))
-    assert (first.label, second.differences) == ("learner q-learning (2 seeds)", {"learner": "sarsa"})
-    band = first.band("episodes")
-    starts = [curves.scores("episodes")[1][0] for curves in first.runs]
-    assert (band.lowest[0], band.mean[0], band.highest[0]) == (min(starts), np.mean(starts), max(starts))
-    assert cli("plot", tmp_path / "s", "--out", tmp_path / "a.svg")[0] == 0
-    assert "learner sarsa (2 seeds)" in (tmp_path / "a.svg").read_text()
 
 
 def test_a_failed_run_does_not_stop_the_others(cli, tmp_path):

@@ -69,7 +69,11 @@ class Match:
                 check_can_share(seat.agent.game, seat.agent.card, game)
         self.game, self.env = game, game.live(left is not None, points)
         self.can_rewind, self._frames_owed, self.rng = self.env.can_rewind, 0.0, np.random.default_rng(seed)
-        self.restart()
+        try:
+            self.restart()
+        except ArcadeError:
+            self.close()
+            raise
 
     @classmethod
     def solo(

@@ -51,4 +51,5 @@ class LiveGym(LiveEnv):
         return picture
 
     def close(self) -> None:
-        self.env.close()
+        with blaming(self._name, "to close"):
+            self.env.close()

@@ -54,12 +54,13 @@ class LivePong(LiveAtari):
                 made[side] = self._hands[side].move(move, getattr(self.table.court, side).position)
         before = self.table.save() if max(self._scores()) == self.points - 1 else None
         point = self.table.advance(made["left"], made["right"])
-        over = max(scores := self._scores()) >= self.points
+        over = max(self._scores()) >= self.points
         if before and over:
             # The score is drawn a frame late, and the emulator draws no frame after the last.
+            ram = self.ale.getRAM().tolist()
             self.table.restore(before)
-            for cell, score in zip(SCORE, scores, strict=True):
-                self.ale.setRAM(cell, score)
+            for cell, value in enumerate(ram):
+                self.ale.setRAM(cell, value)
             self.table.advance(made["left"], made["right"])
         self._screen = self.ale.getScreenRGB()
         return Tick({"left": point < 0, "right": point > 0}, over, overruled)
