@@ -85,7 +85,7 @@ def contest(model: str, name: str, points: int, reaction: int) -> str:
         match.restart()
         idle = Controls(pointer=resting.uniform(42, 186) if won + lost else None)
         for _ in range(108_000):
-            match.advance({"left": stranger.controls(court.table.ball()) if stranger else idle})
+            match.advance({"left": stranger.controls(court.emulator.ball()) if stranger else idle})
             if match.now.over:
                 break
         won, lost = won + match.now.right, lost + match.now.left

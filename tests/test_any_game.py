@@ -15,11 +15,11 @@ from arcade_dqn.agents.dqn.replay import Replay
 from arcade_dqn.envs.atari.emulator import Cartridge
 from arcade_dqn.envs.atari.fire import PATIENCE, AutoFire
 from arcade_dqn.envs.atari.game import rom_of
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.live import Controls
 from arcade_dqn.envs.pool import Pool
 from arcade_dqn.envs.registry import find_game, game_of
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.play.match import Match
 from arcade_dqn.play.saliency import SaliencyOverlay
 from arcade_dqn.runs.curves import Curves

@@ -12,7 +12,7 @@ from arcade_dqn.envs.atari.emulator import grey
 from arcade_dqn.envs.atari.env import Preprocessing
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.pong import cartridge as pong
-from arcade_dqn.envs.pong.cartridge import Place, Push, Table
+from arcade_dqn.envs.pong.cartridge import Place, PongEmulator, Push
 from arcade_dqn.envs.pong.sparring import landing
 from arcade_dqn.envs.pool import Pool
 from arcade_dqn.envs.registry import DEFAULT, find_game, game_of
@@ -26,8 +26,8 @@ def seen(screen, view=PONG_VIEW):
     return Preprocessing(view)(screen, None)
 
 
-def step(batch, action):
-    return batch.step([[action, 0]])
+def step(envs, action):
+    return envs.step([[action, 0]])
 
 
 @pytest.mark.parametrize(("skip", "all_actions"), [(1, False), (2, True), (4, False)])
@@ -43,14 +43,14 @@ def test_an_agent_in_the_stock_game_sees_what_it_saw_in_training(env, skip, all_
     policy = SimpleNamespace(q_values=lambda history: rng.random((1, len(actions))))
     card = SimpleNamespace(view=view, actions=actions, masked=False)
     agent = Agent(policy, card, game, None if skip == 1 else stock)
-    (observation, _), batch = stock.reset(seed=1), game.batch(settings.rules, view, seed=0, indices=[0])
-    history = History.begin(view, step(batch, 0).frames)
+    (observation, _), envs = stock.reset(seed=1), game.make_envs(settings.rules, view, seed=0, indices=[0])
+    history = History.begin(view, step(envs, 0).frames)
     for _ in range(150):
         for _ in range(4 // skip):
             observation, *_ = stock.step(agent.act(observation))
         assert np.array_equal(agent.history.frames, history.frames)
         assert np.array_equal(agent.history.actions, history.actions)
-        steps = step(batch, agent.choice)
+        steps = step(envs, agent.choice)
         history.push(np.array([agent.choice]), steps.frames, steps.restarted)
     assert history.frames.any()
     assert np.array_equal(grey(observation), stock.unwrapped.ale.getScreenGrayscale())
@@ -58,7 +58,7 @@ def test_an_agent_in_the_stock_game_sees_what_it_saw_in_training(env, skip, all_
 
 @pytest.mark.parametrize("env", ["ALE/Qbert-v5", "ALE/Tetris-v5", "ALE/Pong-v5"])
 def test_a_fresh_emulator_goes_on_exactly_from_a_saved_state(env):
-    first, second = (game_of(GameId(env=env)).batch(Rules(sticky=0.25), View(), 0, [0]) for _ in range(2))
+    first, second = (game_of(GameId(env=env)).make_envs(Rules(sticky=0.25), View(), 0, [0]) for _ in range(2))
     actions = np.random.default_rng(0).integers(4, size=500).tolist()
     for action in actions[:150]:
         step(first, action)
@@ -85,10 +85,10 @@ def test_the_tiny_picture_keeps_the_balls_place_and_mirrors_exactly(row, column)
 
 
 def test_each_paddle_has_a_column_to_itself():
-    table = Table(DEFAULT.cartridge.start())
-    while not (table.ball() and table.ball()[0] > 150):
-        table.advance(Push.NONE, Place(60))
-    screen = table.ale.getScreenGrayscale()
+    emulator = PongEmulator(DEFAULT.cartridge.start())
+    while not (emulator.ball() and emulator.ball()[0] > 150):
+        emulator.advance(Push.NONE, Place(60))
+    screen = emulator.ale.getScreenGrayscale()
     small, ball_alone = seen(screen), np.where(screen == 236, screen, 87).astype(np.uint8)
     assert np.array_equal(small[:, 1:-1], seen(ball_alone)[:, 1:-1]) and small[:, 1:-1].any()
     assert small[:, 0].any() and 0 < small.max() < 255
@@ -111,13 +111,13 @@ def test_games_are_the_same_in_any_number_of_processes():
 
 def test_a_dead_worker_is_an_error_not_a_hang():
     with Pool(DEFAULT, Rules(), PONG_VIEW, seed=0, workers=1) as pool:
-        pool._batches[0]._process.kill()
+        pool._shares[0]._process.kill()
         with pytest.raises(ArcadeError, match="ended unexpectedly"):
             pool.reset()
 
 
 def test_a_lost_life_ends_the_return_but_not_the_game():
-    game = game_of(GameId(env="ALE/Breakout-v5")).batch(
+    game = game_of(GameId(env="ALE/Breakout-v5")).make_envs(
         Rules(return_ends="life"), View(), seed=0, indices=[0]
     )
     endings = []
@@ -148,7 +148,7 @@ def test_a_sparring_partner_foresees_bounces():
 
 
 def test_the_left_paddle_moves_as_the_real_right_one_does():
-    game, rng = Table(DEFAULT.cartridge.start()), np.random.default_rng(0)
+    game, rng = PongEmulator(DEFAULT.cartridge.start()), np.random.default_rng(0)
     game.reset(two_players=True)
     for frame in range(2000):
         if frame % 4 == 0:
@@ -158,7 +158,7 @@ def test_the_left_paddle_moves_as_the_real_right_one_does():
 
 
 def test_the_serve_goes_to_whoever_lost_the_point():
-    game, loser, serves, waiting = Table(DEFAULT.cartridge.start()), "left", [], True
+    game, loser, serves, waiting = PongEmulator(DEFAULT.cartridge.start()), "left", [], True
     game.reset(two_players=True)
     for _ in range(3000):
         ball = game.ball()
@@ -176,7 +176,7 @@ def test_the_serve_goes_to_whoever_lost_the_point():
 @pytest.mark.parametrize("place", [40, 75, 200])
 @pytest.mark.parametrize("held", [1, 3, 40])
 def test_a_placed_paddle_stays_when_an_agent_takes_it_back(place, held):
-    game = Table(DEFAULT.cartridge.start())
+    game = PongEmulator(DEFAULT.cartridge.start())
     for _ in range(10):
         game.advance(Push.NONE, Push.NONE)
     for _ in range(held):

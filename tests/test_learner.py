@@ -15,9 +15,9 @@ from arcade_dqn.agents.dqn.learner import DQN
 from arcade_dqn.agents.dqn.network import BandFilters
 from arcade_dqn.agents.dqn.optimizer import Optimizer
 from arcade_dqn.agents.dqn.policy import NetworkPolicy, weights_of
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Spaces
 from arcade_dqn.envs.history import History
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.runs.archive import read_archive, write_archive
 from arcade_dqn.settings.run import Settings
 

@@ -59,8 +59,8 @@ def test_a_slow_level_stands_still_until_the_ball_is_near(champion):
     match, moved_at = Match(DEFAULT, Seat("", champion, level=level("", 90)), seed=0), None
     while moved_at is None:
         match.advance({})
-        if abs(match.env.table.paddle("right") - 109) > 1:
-            moved_at = match.env.table.ball_distance("right")
+        if abs(match.env.emulator.paddle("right") - 109) > 1:
+            moved_at = match.env.emulator.ball_distance("right")
             assert moved_at is not None, "it never moves while the ball flies away"
     assert moved_at < 118 - 90 + 3 * 8
 
@@ -107,11 +107,11 @@ def test_a_held_key_speeds_up_and_a_released_one_stops_dead():
 
 def test_saliency_lights_up_only_around_what_is_on_the_court(champion):
     match = Match(DEFAULT, Seat("", champion), seed=0)
-    while not (match.env.table.ball() and match.env.table.ball()[0] > 165):
+    while not (match.env.emulator.ball() and match.env.emulator.ball()[0] > 165):
         match.advance({})
     heat = match.featured.agent.saliency()
     assert heat.max() == 1 and not heat[:34].any() and (heat == 0).mean() > 0.6
-    assert heat[match.env.table.ball()[1] - 13, match.env.table.ball()[0] - 50] > 0.1
+    assert heat[match.env.emulator.ball()[1] - 13, match.env.emulator.ball()[0] - 50] > 0.1
     lit = SaliencyOverlay()(match)
     assert lit[np.unravel_index(heat.argmax(), heat.shape)][2] > 190 > np.median(lit[:, :, 2])
 

@@ -10,8 +10,8 @@ from torch.nn.functional import huber_loss
 import arcade_dqn
 from arcade_dqn.agents.dqn.hardware import Processor, learning_on
 from arcade_dqn.agents.dqn.learner import DQN
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Spaces
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.runs.run_folder import RunFolder
 from arcade_dqn.settings.run import Settings
 from examples import dqn as example

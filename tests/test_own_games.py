@@ -162,7 +162,7 @@ def test_a_registered_atari_game_keeps_its_switches():
     settings = settings_for({"env": "BreakoutCatch-v1"})
     theirs = gymnasium.make("BreakoutCatch-v1")
     theirs.reset(seed=0)
-    ours = game_of(settings.game).batch(settings.rules, settings.view, 0, [0])._envs[0].ale.cloneState()
+    ours = game_of(settings.game).make_envs(settings.rules, settings.view, 0, [0])._envs[0].ale.cloneState()
     assert (ours.getCurrentMode(), ours.getDifficulty()) == (
         8,
         1,

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from arcade_dqn.agents.dqn.losses import n_step_return
 from arcade_dqn.agents.dqn.priorities import Priorities
 from arcade_dqn.agents.dqn.replay import Replay
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Spaces
 from arcade_dqn.envs.history import History
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.settings.run import Settings
 
 CPU = torch.device("cpu")

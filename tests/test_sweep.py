@@ -1,9 +1,5 @@
 import shutil
 
-import numpy as np
-
-from arcade_dqn.runs.comparison import experiments
-from arcade_dqn.runs.curves import Curves
 from arcade_dqn.runs.library import find_runs
 
 QUICK = ["--preset", "cliff-q", "--steps", 4000]

@@ -46,19 +46,19 @@ def test_watch_take_over_hand_back_train_and_watch_the_result(user):
     court = user.window.painter.to_window(*game_view.COURT.move(-190, 0).center)
     assert user.window.painter.surface.get_at(court)[:3] == (144, 72, 17)
 
-    before = match.env.table.paddle("right")
+    before = match.env.emulator.paddle("right")
     user.press("space")
     user.wait(10)
-    assert match.seats["right"].person_plays and abs(match.env.table.paddle("right") - before) <= 15
+    assert match.seats["right"].person_plays and abs(match.env.emulator.paddle("right") - before) <= 15
     user.point_at_row(110)
     user.wait(6)
     user.press("w", frames=8)
     user.wait(1)
-    stopped_at = match.env.table.paddle("right")
+    stopped_at = match.env.emulator.paddle("right")
     user.wait(10)
-    assert match.env.table.paddle("right") == stopped_at == pytest.approx(117 - 27, abs=2)
+    assert match.env.emulator.paddle("right") == stopped_at == pytest.approx(117 - 27, abs=2)
     user.press("space")
-    assert not match.seats["right"].person_plays and abs(match.env.table.paddle("right") - stopped_at) <= 3
+    assert not match.seats["right"].person_plays and abs(match.env.emulator.paddle("right") - stopped_at) <= 3
     while match.now.right < 2 and not match.now.over:
         user.window.tick(20)
     assert match.now.right >= 2
@@ -87,7 +87,7 @@ def test_a_whole_match_by_mouse_in_which_both_sides_score_and_serve(user):
     match.rng = np.random.default_rng(0)
     match.restart()
     for _ in range(15_000):
-        ball = match.env.table.ball()
+        ball = match.env.emulator.ball()
         if ball:  # the first point is given away; then it returns the ball with the paddle's edge
             user.point_at_row(ball[1] - 13 + 7 if match.now.right else 40 if ball[1] > 125 else 190)
             if waiting and 8 < abs(ball[0] - 127) < 20:
@@ -107,9 +107,9 @@ def test_a_rewound_match_is_practice(user):
     start_match(user.window, library.bundled_model("champion"), LEVELS[-1])
     match = user.wait_for_game()
     user.wait(200)
-    frame = match.env.table.court.frame
+    frame = match.env.emulator.court.frame
     user.press("r", frames=30)
-    assert match.env.table.court.frame == frame - 30
+    assert match.env.emulator.court.frame == frame - 30
     while not match.now.over:
         user.window.tick(20)
     assert user.scene.is_practice and not paths.records_file().exists()
@@ -125,24 +125,24 @@ def test_two_people_a_gamepad_and_interruptions(user):
     user.key("w", down=True)
     user.key("down", down=True)
     user.wait(1)
-    assert match.env.table.paddle("left") < 109 < match.env.table.paddle("right"), (
+    assert match.env.emulator.paddle("left") < 109 < match.env.emulator.paddle("right"), (
         "it shows on the next frame"
     )
 
     user.send(pygame.WINDOWFOCUSLOST)  # with both keys still held
     user.wait(1)
-    frame, left = match.env.table.court.frame, match.env.table.paddle("left")
+    frame, left = match.env.emulator.court.frame, match.env.emulator.paddle("left")
     user.wait(5)
-    assert user.scene.paused and match.env.table.court.frame == frame
+    assert user.scene.paused and match.env.emulator.court.frame == frame
     user.send(pygame.CONTROLLERBUTTONDOWN, instance_id=0, button=pygame.CONTROLLER_BUTTON_START)
     user.send(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=pygame.CONTROLLER_AXIS_LEFTY, value=3000)
     user.wait(50)
-    assert match.env.table.court.frame > frame and match.env.table.paddle("left") == left, (
+    assert match.env.emulator.court.frame > frame and match.env.emulator.paddle("left") == left, (
         "a loose stick moves nothing"
     )
     user.send(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=pygame.CONTROLLER_AXIS_LEFTY, value=32767)
     user.wait(5)
-    assert match.env.table.paddle("left") > left + 10
+    assert match.env.emulator.paddle("left") > left + 10
     user.send(pygame.CONTROLLERDEVICEREMOVED, instance_id=0)
     user.wait(1)
     assert user.scene.paused
@@ -153,10 +153,10 @@ def test_pause_step_speed_saliency_and_a_clip(user):
     match = user.wait_for_game()
 
     def frames_during(*keys):
-        before = match.env.table.court.frame
+        before = match.env.emulator.court.frame
         user.press(*keys)
         user.wait(8)
-        return match.env.table.court.frame - before
+        return match.env.emulator.court.frame - before
 
     assert [frames_during("p"), frames_during("n"), frames_during("p")] == [0, 4, 9]
     assert frames_during("equals") == 18 and frames_during("minus", "minus") == 1 + 4
@@ -278,7 +278,7 @@ def test_with_no_sound_card_it_plays_on(open_app, monkeypatch):
     user.click("WATCH")
     match = user.wait_for_game()
     user.wait(200)
-    assert pygame.mixer.get_init() is None and match.env.table.court.frame > 200
+    assert pygame.mixer.get_init() is None and match.env.emulator.court.frame > 200
 
 
 def test_random_input_breaks_nothing(user, tiny_run, tmp_path, monkeypatch):
@@ -395,7 +395,6 @@ def test_saliency_leaves_the_ball_in_sight(tiny_run):
     assert lit[ball].min() > 2.5 * np.median(lit)
 
 
-@pytest.mark.xfail(strict=True, reason="the digits are chosen a frame before they are drawn")
 @pytest.mark.parametrize("points", [5, 21])
 def test_the_court_shows_the_winners_last_point(points):
     def units_digit(score, frames, points=21):

@@ -4,8 +4,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.history import History
+from arcade_dqn.envs.vector import Steps
 
 Weights = dict[str, np.ndarray]
 

@@ -8,9 +8,9 @@ import gymnasium
 import numpy as np
 
 from arcade_dqn.envs.adapter import Adapter
-from arcade_dqn.envs.batch import Batch
 from arcade_dqn.envs.live import Film, Level, LiveEnv
 from arcade_dqn.envs.modules import GameModule
+from arcade_dqn.envs.vector import VectorEnv
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.settings.environment import GameId, Rules, View
 
@@ -92,7 +92,7 @@ class Game(ABC):
         return tuple(actions[action] for action in view.actions or range(len(actions)))
 
     @abstractmethod
-    def batch(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> Batch:
+    def make_envs(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> VectorEnv:
         """Some of the side-by-side games. One with the same seed and index is the same in any process."""
 
     @abstractmethod

@@ -18,8 +18,8 @@ from typing import Any, Self
 import numpy as np
 import psutil
 
-from arcade_dqn.envs.batch import State, Steps
 from arcade_dqn.envs.game import Game
+from arcade_dqn.envs.vector import State, Steps
 from arcade_dqn.errors import ArcadeError, GameError, explain
 from arcade_dqn.machine import is_alive
 from arcade_dqn.paths import WORKER_COMMAND, own_command
@@ -31,16 +31,16 @@ _LOST = "A game's process ended unexpectedly. The machine may be out of memory."
 
 class _OwnProcess:
     def __init__(self, game: Game, *recipe: Any) -> None:
-        self._batch = game.batch(*recipe)
+        self._envs = game.make_envs(*recipe)
 
     def send(self, method: str, rows: list) -> None:
         self._method, self._rows = method, rows
 
     def receive(self) -> Any:
-        return getattr(self._batch, self._method)(self._rows)
+        return getattr(self._envs, self._method)(self._rows)
 
     def close(self, patience: float = 0) -> None:
-        self._batch.close()
+        self._envs.close()
 
 
 class _Worker:
@@ -120,7 +120,7 @@ class Pool:
         # Dealt out like cards, so that each worker gets as many of the slower league games.
         self._order = np.argsort([n for first in range(count) for n in range(first, self.size, count)])
         kind = _Worker if workers else _OwnProcess
-        self._batches = [kind(game, rules, view, seed, indices[first::count]) for first in range(count)]
+        self._shares = [kind(game, rules, view, seed, indices[first::count]) for first in range(count)]
 
     def send(self, actions: np.ndarray, opponent_actions: np.ndarray | None = None) -> None:
         others = np.zeros_like(actions) if opponent_actions is None else opponent_actions
@@ -154,15 +154,15 @@ class Pool:
 
     def _deal(self, method: str, rows: list) -> None:
         try:
-            for first, batch in enumerate(self._batches):
-                batch.send(method, rows[first :: len(self._batches)])
+            for first, share in enumerate(self._shares):
+                share.send(method, rows[first :: len(self._shares)])
         except GameError:
             self._asked_at = time.monotonic()
             raise
 
     def _answers(self) -> list:
         self._asked_at = time.monotonic()
-        answers = [batch.receive() for batch in self._batches]
+        answers = [share.receive() for share in self._shares]
         waited, self._asked_at = time.monotonic() - self._asked_at, None
         self._patience = max(self._patience or PATIENCE_SECONDS, 3 * waited)
         return answers
@@ -176,5 +176,5 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for batch in self._batches:
-            batch.close(0 if self._asked_at else CLOSING_SECONDS)
+        for share in self._shares:
+            share.close(0 if self._asked_at else CLOSING_SECONDS)

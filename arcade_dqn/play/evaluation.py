@@ -8,9 +8,9 @@ from statistics import fmean, pstdev
 import numpy as np
 
 from arcade_dqn.agents.agent import load_policy, playable
-from arcade_dqn.envs.batch import REST
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.pool import Pool
+from arcade_dqn.envs.vector import REST
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.machine import one_numpy_thread, usable_cores
 from arcade_dqn.runs.library import Source, find_model

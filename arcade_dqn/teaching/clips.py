@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arcade_dqn.envs.batch import State, Steps
+from arcade_dqn.envs.vector import State, Steps
 from arcade_dqn.teaching.choices import Clip
 
 KEPT = 256

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from arcade_dqn.agents.dqn.learner import DQN
 from arcade_dqn.agents.dqn.replay import Minibatch
-from arcade_dqn.envs.batch import Steps
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.teaching.reward_model import RewardModel
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.pool import Pool
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.errors import say
 from arcade_dqn.runs.run_folder import RunFolder
 from arcade_dqn.settings.run import Settings, Teacher

@@ -3,10 +3,10 @@
 import numpy as np
 
 from arcade_dqn.agents.agent import load_policy
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.pool import Pool
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.runs.model_file import card_if_whole
 from arcade_dqn.runs.run_folder import RunFolder
 from arcade_dqn.settings.environment import Rules, View

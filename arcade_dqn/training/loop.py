@@ -5,8 +5,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from arcade_dqn.agents.protocols import Learner
-from arcade_dqn.envs.batch import State, Steps
 from arcade_dqn.envs.history import History
+from arcade_dqn.envs.vector import State, Steps
 from arcade_dqn.settings.environment import View
 from arcade_dqn.settings.learning import Exploration
 from arcade_dqn.training.schedules import Rates

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arcade_dqn.envs.batch import Steps
+from arcade_dqn.envs.vector import Steps
 
 RECENT_POINTS = 200
 

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from arcade_dqn.agents.protocols import Learner, Weights
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.pool import Pool
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.errors import ArcadeError, GameError, say
 from arcade_dqn.runs import metrics
 from arcade_dqn.runs.curves import Curves

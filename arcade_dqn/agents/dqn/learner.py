@@ -15,9 +15,9 @@ from arcade_dqn.agents.dqn.optimizer import Optimizer
 from arcade_dqn.agents.dqn.policy import load_weights, weights_of, with_probe
 from arcade_dqn.agents.dqn.replay import Minibatch, Replay
 from arcade_dqn.agents.protocols import Weights
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Spaces
 from arcade_dqn.envs.history import History
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.settings.environment import Rules, View
 from arcade_dqn.settings.learning import DQNSettings
 

@@ -15,7 +15,8 @@ class Optimizer:
     """RMSProp is Adam with no momentum, so late in a run that the bias correction is gone."""
 
     def __init__(self, kind: str, network: nn.Module, learning_rate: Tensor, weight_decay: float) -> None:
-        self._is_adam, self._weights, self._rate = kind == "adamw", list(network.parameters()), learning_rate
+        self._is_adam, self._rate = kind == "adamw", learning_rate
+        self._weights: list[Tensor] = list(network.parameters())
         self._steps = [torch.tensor(0.0 if self._is_adam else 1e6, device=w.device) for w in self._weights]
         self._squares = [torch.zeros_like(weight) for weight in self._weights]
         self._means = [torch.zeros_like(weight) for weight in self._weights if self._is_adam]

@@ -10,8 +10,8 @@ from torch import Tensor
 from arcade_dqn.agents.dqn.hardware import check_memory, upload
 from arcade_dqn.agents.dqn.network import Inputs
 from arcade_dqn.agents.dqn.priorities import Priorities
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Spaces
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.runs.archive import pieces
 from arcade_dqn.settings.environment import View
 from arcade_dqn.settings.learning import ReplaySettings

@@ -9,9 +9,9 @@ from arcade_dqn.agents.dqn.cuda_graph import WARM_UP_CALLS
 from arcade_dqn.agents.dqn.hardware import Processor, learning_on
 from arcade_dqn.agents.dqn.learner import DQN
 from arcade_dqn.agents.dqn.policy import PROBE
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.history import History
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.settings.run import Settings
 
 UPDATES = WARM_UP_CALLS + 3

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from arcade_dqn.agents.tabular.table import Table
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Spaces
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.settings.environment import Rules
 from arcade_dqn.settings.learning import TableSettings
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from arcade_dqn.agents.protocols import Weights
-from arcade_dqn.envs.batch import Steps
 from arcade_dqn.envs.game import Spaces
 from arcade_dqn.envs.history import History
+from arcade_dqn.envs.vector import Steps
 from arcade_dqn.runs.model_file import ModelCard, read_weights
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from ale_py import Action, ALEInterface, ALEState
 
 from arcade_dqn.envs.atari.emulator import SCREEN_WIDTH
-from arcade_dqn.envs.batch import Env, Outcome, State
 from arcade_dqn.envs.shrinking import Shrinker
+from arcade_dqn.envs.vector import Env, Outcome, State
 from arcade_dqn.settings.environment import Rules, View
 
 

@@ -14,9 +14,9 @@ from arcade_dqn.envs.atari.emulator import Cartridge
 from arcade_dqn.envs.atari.env import AtariEnv, FilmedEnv
 from arcade_dqn.envs.atari.fire import AutoFire
 from arcade_dqn.envs.atari.live import LiveAtari
-from arcade_dqn.envs.batch import Batch, Env, EnvBatch
 from arcade_dqn.envs.game import Game, Spaces
 from arcade_dqn.envs.live import FRAMES_A_SECOND, Film, LiveEnv
+from arcade_dqn.envs.vector import Env, SerialEnvs, VectorEnv
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.settings.environment import PICTURE_SETTINGS, GameId, Rules, View
 
@@ -107,12 +107,12 @@ class AtariGame(Game):
     def _keys(self, view: View) -> list[Action]:
         return [self.cartridge.survey.keys[number] for number in self.spaces(view).actions]
 
-    def batch(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> Batch:
+    def make_envs(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> VectorEnv:
         envs = [self._env(rules, view, index, np.random.default_rng([seed, index])) for index in indices]
         for index, env in zip(indices, envs, strict=True):
             # Sticky games are spread evenly, so that each kind of opponent gets its share.
             env.sticky *= int((index + 1) * rules.sticky_games) > int(index * rules.sticky_games)
-        return EnvBatch(envs, rules.max_episode_steps)
+        return SerialEnvs(envs, rules.max_episode_steps)
 
     def _env(self, rules: Rules, view: View, index: int, rng: np.random.Generator) -> Env:
         return AtariEnv(self.cartridge.start(), self._keys(view), rules, view, rng)

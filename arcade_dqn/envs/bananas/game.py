@@ -8,14 +8,14 @@ import numpy as np
 
 from arcade_dqn.envs.bananas import arena, senses
 from arcade_dqn.envs.bananas.arena import Arenas
-from arcade_dqn.envs.bananas.batch import BananaBatch
 from arcade_dqn.envs.bananas.drawing import close_up, draw
 from arcade_dqn.envs.bananas.env import STEPS_A_SECOND
-from arcade_dqn.envs.batch import Batch
+from arcade_dqn.envs.bananas.vector import BananaEnvs
 from arcade_dqn.envs.game import Rays, Teachable
 from arcade_dqn.envs.gym.game import GymGame
 from arcade_dqn.envs.gym.live import LiveGym
 from arcade_dqn.envs.live import Controls, Decision, Film, LiveEnv, Side, Tick
+from arcade_dqn.envs.vector import VectorEnv
 from arcade_dqn.settings.environment import Rules, View
 
 IDS = NUMBERS, PIXELS = "Bananas-v0", "BananasPixels-v0"
@@ -66,13 +66,13 @@ class Bananas(GymGame):
     def unused_settings(self, view: View) -> dict[str, str]:
         return super().unused_settings(view) | {"env_arg": "env"}
 
-    def batch(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> Batch:
+    def make_envs(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> VectorEnv:
         preprocess = self.preprocessing(view)
 
         def pictures(arenas: Arenas) -> np.ndarray:
             return np.array([*map(preprocess, senses.pictures(arenas))])
 
-        return BananaBatch(pictures if self.id.env == PIXELS else senses.numbers, rules, view, seed, indices)
+        return BananaEnvs(pictures if self.id.env == PIXELS else senses.numbers, rules, view, seed, indices)
 
     def live(self, two_seats: bool = False, points: int = 0) -> LiveEnv:
         return LiveBananas(self.id, self.make(render_mode="rgb_array"), dict(enumerate(arena.ACTION_NAMES)))

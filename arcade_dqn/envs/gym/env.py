@@ -11,9 +11,9 @@ import gymnasium
 import numpy as np
 
 from arcade_dqn.envs.adapter import Adapter
-from arcade_dqn.envs.batch import Env, Outcome
 from arcade_dqn.envs.gym.actions import Actions
 from arcade_dqn.envs.gym.preprocessing import Numbers, Picture
+from arcade_dqn.envs.vector import Env, Outcome
 from arcade_dqn.errors import ArcadeError, GameError, explain
 
 _LIBRARIES = tuple(str(Path(module).parent) for module in (gymnasium.__file__, np.__file__, __file__))

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
-from arcade_dqn.envs.batch import Batch, Env, EnvBatch
 from arcade_dqn.envs.game import Game, Spaces
 from arcade_dqn.envs.gym import preprocessing
 from arcade_dqn.envs.gym.actions import Actions
@@ -17,6 +16,7 @@ from arcade_dqn.envs.gym.live import LiveGym
 from arcade_dqn.envs.gym.preprocessing import Numbers, Picture
 from arcade_dqn.envs.live import LiveEnv
 from arcade_dqn.envs.modules import GameModule
+from arcade_dqn.envs.vector import Env, SerialEnvs, VectorEnv
 from arcade_dqn.errors import ArcadeError, GameError, prints_to_stderr
 from arcade_dqn.settings.environment import PICTURE_SETTINGS, GameId, Rules, View
 
@@ -121,7 +121,7 @@ class GymGame(Game):
             seen.frame_shape, seen.frame_type, self._chosen(view, survey.actions.numbers), survey.masked
         )
 
-    def batch(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> Batch:
+    def make_envs(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> VectorEnv:
         envs: list[Env] = []
         for index in indices:
             env, rng = self.make(), np.random.default_rng([seed, index])
@@ -129,7 +129,7 @@ class GymGame(Game):
             envs.append(
                 GymEnv(str(self.id), env, self.adapter(view, env), self._survey.masked, by_point, rng)
             )
-        return EnvBatch(envs, rules.max_episode_steps)
+        return SerialEnvs(envs, rules.max_episode_steps)
 
     def adapter(self, view: View, env: gymnasium.Env | None = None) -> GymAdapter:
         own, actions = self.preprocessing(view), self._survey.actions

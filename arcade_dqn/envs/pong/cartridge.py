@@ -90,7 +90,7 @@ class Court:
         return replace(self, left=replace(self.left), right=replace(self.right))
 
 
-class Table:
+class PongEmulator:
     def __init__(self, ale: ALEInterface) -> None:
         self.ale = ale
         self.reset(two_players=False)

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from arcade_dqn.envs.atari.game import AtariGame
-from arcade_dqn.envs.batch import Env
 from arcade_dqn.envs.game import Teachable
 from arcade_dqn.envs.live import LiveEnv
-from arcade_dqn.envs.pong.cartridge import POINTS_TO_WIN, Table
+from arcade_dqn.envs.pong.cartridge import POINTS_TO_WIN, PongEmulator
 from arcade_dqn.envs.pong.league import LeagueEnv
 from arcade_dqn.envs.pong.levels import LEVELS
 from arcade_dqn.envs.pong.live import LivePong
+from arcade_dqn.envs.vector import Env
 from arcade_dqn.settings.environment import Rules, View
 
 ID = "ALE/Pong-v5"
@@ -32,7 +32,9 @@ class Pong(AtariGame):
     def _env(self, rules: Rules, view: View, index: int, rng: np.random.Generator) -> Env:
         if (opponent := rules.opponent(index)) == "console":
             return super()._env(rules, view, index, rng)
-        return LeagueEnv(Table(self.cartridge.start()), rules, view, rng, scripted=opponent == "script")
+        return LeagueEnv(
+            PongEmulator(self.cartridge.start()), rules, view, rng, scripted=opponent == "script"
+        )
 
     def live(self, two_seats: bool = False, points: int = 0) -> LiveEnv:
         return LivePong(self.cartridge, two_seats, points or POINTS_TO_WIN)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from arcade_dqn.envs.atari.env import AtariEnv
-from arcade_dqn.envs.batch import Outcome
-from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, Move, Push, Table
+from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, Move, PongEmulator, Push
 from arcade_dqn.envs.pong.sparring import SparringPartner
+from arcade_dqn.envs.vector import Outcome
 from arcade_dqn.settings.environment import Rules, View
 
 LONGEST_GAME = 24_000  # frames; two good players could rally for ever
@@ -13,28 +13,28 @@ LONGEST_GAME = 24_000  # frames; two good players could rally for ever
 
 class LeagueEnv(AtariEnv):
     def __init__(
-        self, table: Table, rules: Rules, view: View, rng: np.random.Generator, scripted: bool
+        self, emulator: PongEmulator, rules: Rules, view: View, rng: np.random.Generator, scripted: bool
     ) -> None:
-        super().__init__(table.ale, [], rules, view, rng)
-        self._table, self._partner = table, SparringPartner(rng) if scripted else None
+        super().__init__(emulator.ale, [], rules, view, rng)
+        self._emulator, self._partner = emulator, SparringPartner(rng) if scripted else None
         self._pushes = [PUSH_OF_ACTION[action] for action in view.actions or range(len(PUSH_OF_ACTION))]
 
     def step(self, action: int, opponent_action: int) -> Outcome:
         outcome = super().step(action, opponent_action)
-        return outcome._replace(over=True) if self._table.court.frame >= LONGEST_GAME else outcome
+        return outcome._replace(over=True) if self._emulator.court.frame >= LONGEST_GAME else outcome
 
     def _start(self) -> None:
-        self._table.reset(two_players=True)
+        self._emulator.reset(two_players=True)
         self._partner = self._partner and SparringPartner(self.rng)
 
     def _idle(self) -> None:
-        self._table.advance(Push.NONE, Push.NONE)
+        self._emulator.advance(Push.NONE, Push.NONE)
 
     def _play_frame(self, action: int, opponent_action: int) -> float:
         left: Move = self._pushes[opponent_action]
         if self._partner:
-            left = self._partner.move(self._table.ball(), self._table.court.left.position)
-        if point := self._table.advance(left, self._pushes[action]):
+            left = self._partner.move(self._emulator.ball(), self._emulator.court.left.position)
+        if point := self._emulator.advance(left, self._pushes[action]):
             self._partner = self._partner and SparringPartner(self.rng)
         return point
 

@@ -9,7 +9,7 @@ import numpy as np
 from arcade_dqn.envs.atari.emulator import Cartridge
 from arcade_dqn.envs.atari.live import LiveAtari
 from arcade_dqn.envs.live import Controls, Decision, Level, Side, Tick
-from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, SCORE, Move, Push, Table
+from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, SCORE, Move, PongEmulator, Push
 from arcade_dqn.envs.pong.hand import Hand
 from arcade_dqn.envs.pong.levels import waking_distance
 
@@ -24,15 +24,15 @@ class LivePong(LiveAtari):
     def __init__(self, cartridge: Cartridge, two_seats: bool, points: int) -> None:
         super().__init__(cartridge)
         self.action_names = dict(enumerate(["stay", "fire", "up", "down", "up+fire", "down+fire"]))
-        self.table, self.points, self._two_seats = Table(self.ale), points, two_seats
+        self.emulator, self.points, self._two_seats = PongEmulator(self.ale), points, two_seats
         self._hands = {"left": Hand(), "right": Hand()}
 
     def reset(self, rng: np.random.Generator) -> None:
-        self.table.reset(self._two_seats)
+        self.emulator.reset(self._two_seats)
         self._rng, self._held = rng, {"left": Push.NONE, "right": Push.NONE}
         self._wakes_at: dict[Side, float] = {}
         for _ in range(rng.integers(2, 31)):
-            self.table.advance(Push.NONE, Push.NONE)
+            self.emulator.advance(Push.NONE, Push.NONE)
         self._screen = self.ale.getScreenRGB()
 
     def observe(self, side: Side, ram: bool) -> np.ndarray:
@@ -51,17 +51,17 @@ class LivePong(LiveAtari):
             # No key is held, and a person's paddle doesn't coast, so the agent must not expect it to.
             overruled[side] = PUSH_OF_ACTION.index(Push.NONE)
             if isinstance(move, Controls):
-                made[side] = self._hands[side].move(move, getattr(self.table.court, side).position)
-        before = self.table.save() if max(self._scores()) == self.points - 1 else None
-        point = self.table.advance(made["left"], made["right"])
+                made[side] = self._hands[side].move(move, getattr(self.emulator.court, side).position)
+        before = self.emulator.save() if max(self._scores()) == self.points - 1 else None
+        point = self.emulator.advance(made["left"], made["right"])
         over = max(self._scores()) >= self.points
         if before and over:
             # The score is drawn a frame late, and the emulator draws no frame after the last.
             ram = self.ale.getRAM().tolist()
-            self.table.restore(before)
+            self.emulator.restore(before)
             for cell, value in enumerate(ram):
                 self.ale.setRAM(cell, value)
-            self.table.advance(made["left"], made["right"])
+            self.emulator.advance(made["left"], made["right"])
         self._screen = self.ale.getScreenRGB()
         return Tick({"left": point < 0, "right": point > 0}, over, overruled)
 
@@ -71,7 +71,7 @@ class LivePong(LiveAtari):
     def _is_alert(self, side: Side, level: Level | None) -> bool:
         if not (level and level.reaction):
             return True
-        if (distance := self.table.ball_distance(side)) is None:
+        if (distance := self.emulator.ball_distance(side)) is None:
             self._wakes_at.pop(side, None)
             return False
         if side not in self._wakes_at:
@@ -79,8 +79,8 @@ class LivePong(LiveAtari):
         return distance <= self._wakes_at[side]
 
     def save(self) -> Any:
-        return self.table.save(), self._screen, copy.copy(self._wakes_at)
+        return self.emulator.save(), self._screen, copy.copy(self._wakes_at)
 
     def restore(self, saved: Any) -> None:
-        table, self._screen, self._wakes_at = saved
-        self.table.restore(table)
+        emulator, self._screen, self._wakes_at = saved
+        self.emulator.restore(emulator)

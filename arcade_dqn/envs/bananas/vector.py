@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from arcade_dqn.envs.bananas.arena import ACTIONS, EPISODE_STEPS, Arenas
-from arcade_dqn.envs.batch import REST, State, Steps
+from arcade_dqn.envs.vector import REST, State, Steps
 from arcade_dqn.settings.environment import Rules, View
 
 
-class BananaBatch:
+class BananaEnvs:
     """All games are equally long, so they start and end together."""
 
     def __init__(

@@ -55,7 +55,7 @@ class Env(ABC):
         pass
 
 
-class Batch(Protocol):
+class VectorEnv(Protocol):
     """Each request has a row for each of its games, so that a pool can deal them out."""
 
     def step(self, actions: list[list[int]]) -> Steps: ...
@@ -67,7 +67,7 @@ class Batch(Protocol):
     def close(self) -> None: ...
 
 
-class EnvBatch:
+class SerialEnvs:
     def __init__(self, envs: list[Env], time_limit: int) -> None:
         self._envs, self._time_limit = envs, time_limit
         self._latest: list[Any] = [None] * len(envs)
