@@ -29,12 +29,6 @@ def test_n_step_return(terminal, counted, expected):
     assert tuple(map(float, found)) == expected
 
 
-def test_plain_and_double_targets():
-    target_q, online_q = tensor([[4.0, 10]]), tensor([[3.0, 2]])
-    assert losses.bellman_target(tensor([1.0]), tensor([0.5]), target_q, target_q) == 6
-    assert losses.bellman_target(tensor([1.0]), tensor([0.5]), target_q, online_q) == 3
-
-
 def test_shortfall_is_zero_for_the_best_action():
     assert losses.shortfall(tensor([[1.0, 4], [1, 4]]), tensor([0, 1])).tolist() == [3, 0]
 

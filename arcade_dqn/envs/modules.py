@@ -14,6 +14,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 import gymnasium
+from gymnasium.envs.registration import EnvSpec
 from pydantic import BaseModel, ConfigDict
 
 from arcade_dqn.errors import ArcadeError, explain, prints_to_stderr, say
@@ -22,8 +23,9 @@ from arcade_dqn.paths import added_games_file
 from arcade_dqn.settings.environment import GameId
 
 HOW_TO_ADD = "If a package or a file of yours has it, run `arcade-dqn add-games MODULE` once."
+_OUR_OWN = ("arcade_dqn", "gymnasium", "ale_py")
 # What each module registered when it was imported. Two of them may use one id, and take turns with it.
-_registered: dict["GameModule", dict[str, gymnasium.envs.registration.EnvSpec]] = {}
+_registered: dict["GameModule", dict[str, EnvSpec]] = {}
 _folder_of: dict[str, str] = {}  # by name, for the users' modules that Python holds now
 
 
@@ -86,27 +88,21 @@ class GameModule(BaseModel):
             raise ArcadeError(
                 f"{self} registers {min(taken)}, which is another game's id. Give it a new one."
             )
-        if was_imported and not name.startswith(
-            ("gymnasium", "ale_py", __name__.partition(".")[0])
-        ):  # by a script
-            makers = {
-                env: getattr(spec.entry_point, "__module__", spec.entry_point) for env, spec in before.items()
-            }
-            news = {
-                env: before[env]
-                for env in before
-                if f"{makers[env]}.".replace(":", ".").startswith(f"{name}.")
-            }
+        if was_imported and not name.startswith(_OUR_OWN):  # by the user's script
+            news = {env: spec for env, spec in before.items() if _maker(spec).startswith(f"{name}.")}
         _registered[self], _folder_of[name] = news, self.folder
+
+
+def _maker(spec: EnvSpec) -> str:
+    return f"{getattr(spec.entry_point, '__module__', spec.entry_point)}.".replace(":", ".")
 
 
 def _forget(folder: str, for_folder: str) -> None:
     """Python holds one module of each name, so one folder's make way for their namesakes in another."""
-    names = {path.stem for path in Path(for_folder).iterdir()} - {__name__.partition(".")[0]}
+    names = {path.stem for path in Path(for_folder).iterdir()} - {*_OUR_OWN}
     for name, module in list(sys.modules.items()):
-        if name.partition(".")[0] in names and Path(getattr(module, "__file__", "") or "").is_relative_to(
-            folder
-        ):
+        file = Path(getattr(module, "__file__", "") or "")
+        if name.partition(".")[0] in names and file.is_relative_to(folder):
             del sys.modules[name]
     for known in [known for known in _registered if known.folder == folder]:
         for env in _registered.pop(known):
@@ -135,11 +131,10 @@ def add(name: str) -> GameModule:
         path = Path(name).expanduser().resolve(strict=True)
         return note(GameModule(name=path.stem, folder=str(path.parent)))
     top = name.partition(".")[0]
-    is_here = Path(f"{top}.py").is_file() or any(Path(top).glob("*.py"))
-    plugins = (
-        [] if is_here else [plugin for plugin in _plugins() if plugin.name.startswith((f"{top}.", f"{top}:"))]
-    )
-    return note(plugins[0] if plugins else GameModule(name=name, folder=str(Path.cwd()) if is_here else ""))
+    if Path(f"{top}.py").is_file() or any(Path(top).glob("*.py")):
+        return note(GameModule(name=name, folder=str(Path.cwd())))
+    plugins = (plugin for plugin in _plugins() if plugin.name.startswith((f"{top}.", f"{top}:")))
+    return note(next(plugins, GameModule(name=name)))
 
 
 def _plugins() -> list[GameModule]:

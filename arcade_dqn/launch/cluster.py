@@ -119,10 +119,8 @@ def _connected(address: str, own: list[ModuleType]) -> Iterator[Any]:
 def train_on_cluster(requests: Sequence[Request], jobs: int, address: str) -> Iterator[tuple[str, str]]:
     """Yields each run's name and failure, if any, as it ends."""
     games = {request.settings.game: game_of(request.settings.game) for request in requests}
-    own = {
-        game.module.name.partition(".")[0] for game in games.values() if game.module and game.module.folder
-    }
-    with _connected(address, [sys.modules[name] for name in own]) as ray:
+    added = [game.module for game in games.values() if game.module and game.module.folder]
+    with _connected(address, [*{sys.modules[module.name.partition(".")[0]] for module in added}]) as ray:
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         has_gpu = any("GPU" in node for node in nodes)
         if not has_gpu and any(request.settings.hardware.device == "cuda" for request in requests):
@@ -131,22 +129,14 @@ def train_on_cluster(requests: Sequence[Request], jobs: int, address: str) -> It
         going: dict[Any, tuple[Any, Any]] = {}  # by its result to come: the run's actor and its folder
 
         def send(request: Request) -> None:
-            (settings, run, resumed), game, values = (
-                request,
-                games[request.settings.game],
-                in_use(request.settings),
-            )
-            places = {name: Path(values[name]) for name in FINDERS if values.get(name)}
-            luggage = {
-                name: _pack(path)
-                for name, path in (places | ({"resume": run.path} if run and resumed else {})).items()
-            }
+            settings, run, resumed = request
+            game, values = games[settings.game], in_use(settings)
+            luggage = {name: _pack(Path(values[name])) for name in FINDERS if values.get(name)}
+            luggage |= {"resume": _pack(run.path)} if run and resumed else {}
             cores, gpus = min(1 + game.is_slow, most_cores), int(has_gpu and may_use_a_gpu(settings))
             actor = ray.remote(max_concurrency=2, num_cpus=cores, num_gpus=gpus)(_NodeRun).remote()
-            going[actor.train.remote(values, luggage, game.module.name if game.module else "", cores)] = (
-                actor,
-                run,
-            )
+            result = actor.train.remote(values, luggage, game.module.name if game.module else "", cores)
+            going[result] = actor, run
 
         def receive(done: Any) -> tuple[str, str]:
             try:
@@ -167,8 +157,5 @@ def train_on_cluster(requests: Sequence[Request], jobs: int, address: str) -> It
                 yield from map(receive, ray.wait(list(going), timeout=0.2)[0])
         finally:  # on Ctrl-C the runs that have started save and come home
             stops = {actor.stop.remote(): done for done, (actor, _) in going.items()}
-            started = (
-                ray.wait(list(stops), num_returns=len(stops), timeout=CONNECT_SECONDS)[0] if stops else []
-            )
-            for stop in started:
+            for stop in stops and ray.wait(list(stops), num_returns=len(stops), timeout=CONNECT_SECONDS)[0]:
                 say("{}: {}".format(*receive(stops[stop])))

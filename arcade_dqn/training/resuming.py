@@ -35,13 +35,8 @@ def _has_had_a_checkpoint(run: RunFolder, checkpoint_seconds: float) -> bool:
     status = run.status() or metrics.Status(state="running")
     is_curve_cut = any(card.training.seconds > status.seconds + STARTING_SECONDS for card in cards)
     is_old = status.seconds > checkpoint_seconds + STARTING_SECONDS
-    return (
-        run.last.exists()
-        or status.state in ("finished", "stopped")
-        or status.progress >= 1
-        or is_old
-        or is_curve_cut
-    )
+    has_ended = status.state in ("finished", "stopped") or status.progress >= 1
+    return run.last.exists() or has_ended or is_old or is_curve_cut
 
 
 def roll_back(run: RunFolder, state: dict[str, Any] | None, tell: Callable[[str], None]) -> None:

@@ -134,12 +134,8 @@ class Trainer:
 
     def _hold_finals(self) -> None:
         finalists, steps = self.snapshots.finalists(), steps_for_finals(self.game, self.loop.step)
-        if (
-            len(finalists) < 2
-            or not steps
-            or self.stopper.requested
-            or self.clock.seconds > self.clock.finals_end
-        ):
+        has_time = not self.stopper.requested and self.clock.seconds < self.clock.finals_end
+        if len(finalists) < 2 or not (steps and has_time):
             return
         finals = Finals(finalists, self.game, self.settings.seed)
         with finals.games.pool as self.pool:

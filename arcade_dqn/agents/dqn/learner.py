@@ -28,11 +28,10 @@ class DQN:
     ) -> None:
         self.settings, self._clips_rewards, self._processor = settings, rules.clip_rewards, processor
         self.hardware, device = str(processor), processor.device
-        blueprint(settings.network, settings.bins, view, spaces)
+        blueprint(settings.network, settings.bins, view, spaces)  # refuses an absurd one before it is built
         self.replay = Replay(settings.replay, rules.games, view, spaces, device)
-        self._augment = Augmentation(
-            settings.network.flipped_actions, settings.hide_opponent * bool(view.lanes), device
-        )
+        hidden_share = settings.hide_opponent if view.lanes else 0
+        self._augment = Augmentation(settings.network.flipped_actions, hidden_share, device)
 
         self.online = QNetwork(settings.network, settings.bins, view, spaces).to(device)
         # A slow copy supplies the targets, so that the goal stands still while the online network chases it.
@@ -66,9 +65,9 @@ class DQN:
         self._present_q.copy_(self.online.q_values(self.online(*self._present)))
 
     def remember(self, actions: np.ndarray, steps: Steps) -> None:
-        self.replay.add(
-            actions, steps._replace(rewards=np.sign(steps.rewards)) if self._clips_rewards else steps
-        )
+        if self._clips_rewards:
+            steps = steps._replace(rewards=np.sign(steps.rewards))
+        self.replay.add(actions, steps)
         self.online.units.measure(self.replay.rows_written, self.replay.latest)
 
     def learn(self, step: int, gamma: float, learning_rate: float) -> None:
@@ -91,21 +90,16 @@ class DQN:
 
         # The Bellman target: r + γ max Q(s', ·), with r summed over n steps.
         with torch.no_grad():
-            q, next_q = (
-                online.q_values(outputs.detach()),
-                online.q_values(run(self.target, batch.next_inputs)),
-            )
+            q = online.q_values(outputs.detach())
+            next_q = online.q_values(run(self.target, batch.next_inputs))
             chooser = online.q_values(run(online, batch.next_inputs)) if settings.double else next_q
-            returns, discounts = losses.n_step_return(
-                self.rewards(batch), batch.terminal, batch.counted, self.gamma
-            )
-            targets = losses.bellman_target(
-                returns, discounts, next_q, losses.allowed(chooser, batch.next_masks)
-            )
+            best_next = losses.allowed(chooser, batch.next_masks).argmax(1)
+            rewards = self.rewards(batch)
+            returns, discounts = losses.n_step_return(rewards, batch.terminal, batch.counted, self.gamma)
+            targets = returns + discounts * losses.chosen(next_q, best_next)
             if settings.action_gap:
-                targets -= settings.action_gap * losses.shortfall(
-                    losses.allowed(q, batch.masks), batch.actions
-                )
+                shortfall = losses.shortfall(losses.allowed(q, batch.masks), batch.actions)
+                targets -= settings.action_gap * shortfall
 
         # The loss: how far Q(s, a) is from it.
         predicted = losses.chosen(outputs, batch.actions)
@@ -139,7 +133,8 @@ class DQN:
         return with_probe(self.average, history)
 
     def state(self) -> dict[str, Any]:
-        return {name: weights_of(getattr(self, name)) for name in ("online", "average", "target")} | {
+        return {
+            **{name: weights_of(getattr(self, name)) for name in ("online", "average", "target")},
             "optimizer": self.optimizer.state(),
             "replay": self.replay.state(),
             "updates": self.updates,

@@ -28,11 +28,6 @@ def n_step_return(
     return (rewards * counted * before_each_step).sum(1), discounts[:, -1]
 
 
-def bellman_target(returns: Tensor, discounts: Tensor, next_q: Tensor, next_q_to_choose: Tensor) -> Tensor:
-    """r + γ Q(s', best action). Plain DQN chooses by the same Q; double DQN by the online network's."""
-    return returns + discounts * chosen(next_q, next_q_to_choose.argmax(1))
-
-
 def shortfall(q: Tensor, actions: Tensor) -> Tensor:
     """How much worse than the best the action taken seems.
 

@@ -1,6 +1,7 @@
 """A trained network at play, and the way into and out of a model file: numpy in, numpy out."""
 
 import copy
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -50,11 +51,17 @@ class NetworkPolicy:
             return (gradient * (seen.detach() - self.network.design.input_offset)).abs().sum(1).numpy()
 
 
+def _answer(network: QNetwork, probe: History) -> np.ndarray:
+    with torch.random.fork_rng([]):  # a student's network may be a noisy one
+        torch.default_generator.manual_seed(0)
+        return NetworkPolicy(network).q_values(probe)
+
+
 def with_probe(network: QNetwork, history: History) -> Weights:
     """Weights mean nothing without the code that ran them. An input and its Q-values show if that differs."""
     probe = History(history.frames[:PROBE_STATES], history.actions[:PROBE_STATES])
     on_the_cpu = copy.deepcopy(network).cpu() if network.head.weight.is_cuda else network
-    arrays = probe.frames, probe.actions, NetworkPolicy(on_the_cpu).q_values(probe)
+    arrays = probe.frames, probe.actions, _answer(on_the_cpu, probe)
     return weights_of(network) | {name: array.copy() for name, array in zip(PROBE, arrays, strict=True)}
 
 
@@ -67,17 +74,13 @@ def load_network(path: Path, card: ModelCard) -> NetworkPolicy:
     weights = read_weights(path, {name: tuple(t.shape) for name, t in network.state_dict().items()}, PROBE)
     frames, past_actions, expected = (weights.pop(name, None) for name in PROBE)
     load_weights(network, weights, assign=True)
-    policy = NetworkPolicy(network.requires_grad_(False))
     if frames is not None and past_actions is not None and expected is not None:
-        try:
-            error_size = abs(policy.q_values(History(frames, past_actions)) - expected).max()
-        except (RuntimeError, ValueError, IndexError):
-            error_size = np.inf
-        if not error_size <= 1e-3 * abs(expected).max() + 1e-5 * float(
-            network.units.to_rewards(torch.ones(()))
-        ):
-            raise ArcadeError(
-                f"{path} gives other Q-values for its probe here than when it was saved. Its weights were "
-                "changed, or the network's code differs. Open it with the code that trained it."
-            )
-    return policy
+        with suppress(RuntimeError, ValueError, IndexError):
+            error_size = abs(_answer(network, History(frames, past_actions)) - expected).max()
+            if error_size <= 1e-3 * abs(expected).max() + 1e-5 * network.units.to_rewards(torch.ones(())):
+                return NetworkPolicy(network.requires_grad_(False))
+        raise ArcadeError(
+            f"{path} gives other Q-values for its probe here than when it was saved. Its weights were "
+            "changed, or the network's code differs. Open it with the code that trained it."
+        )
+    return NetworkPolicy(network.requires_grad_(False))
