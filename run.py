@@ -115,7 +115,8 @@ def set_up(extras: str) -> None:
         if index and not install_torch(python, index):
             say("PyTorch's own index doesn't answer, so PyPI's build is used.")
         stamp.write_text(json.dumps({"made_for": made_for, "needs": ""}))  # a broken download goes on
-    call(python, "-m", "pip", "install", "--editable", f".{extras}")
+    lazily = ["--no-compile"] * bool(extras)  # tests start sooner; a first run keeps its minutes for learning
+    call(python, "-m", "pip", "install", *lazily, "--editable", f".{extras}")
     stamp.write_text(json.dumps({"made_for": made_for, "needs": needs, "extras": extras}))
 
 

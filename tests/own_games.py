@@ -111,13 +111,8 @@ class Buffet(gymnasium.Env):
     def step(self, action):
         assert self.left()[action], "that dish is gone"
         self.taken += 1 << action
-        return (
-            self.taken,
-            1 << action,
-            self.left().sum() == 2,
-            False,
-            {"action_mask": self.left()} if self.by_info else {},
-        )
+        reward, info = 1 << action, {"action_mask": self.left()} if self.by_info else {}
+        return self.taken, reward, self.left().sum() == 2, False, info
 
 
 gymnasium.register(

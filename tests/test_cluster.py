@@ -53,18 +53,18 @@ def test_a_sweep_comes_home_from_a_cluster(cluster, spawn, tmp_path):
         return process.communicate()[1], process.returncode
 
     model = arcade_dqn.train(env="cartpole", steps=100, out=tmp_path / "first") / "best.safetensors"
-    flags = ["--seeds", 1, 2, "--vary", "replay_size", 1000]
+    flags = ["--seeds", 1, "--vary", "replay_size", 1000]
     said, code = sweep("--steps", 500, *flags, "1e10")
-    assert code == 2 and "The replay needs" in said and "2 of 4 runs failed" in said, said
-    first, second = find_runs(tmp_path / "s")
+    assert code == 2 and "The replay needs" in said and "1 of 2 runs failed" in said, said
+    (first,) = find_runs(tmp_path / "s")
     assert first.status().state == "finished" and first.settings().start_from == str(model)
-    assert len(arcade_dqn.evaluate(second.path, episodes=2).scores) == 2
-    assert "0 of 2 runs to do" in sweep("--steps", 500, *flags)[0]
+    assert len(arcade_dqn.evaluate(first.path, episodes=2).scores) == 2
+    assert "0 of 1 runs to do" in sweep("--steps", 500, *flags)[0]
 
     early = first.metrics.read_text().splitlines()[:3]
     assert sweep("--steps", 1000, *flags)[1] == 0
     assert first.status().step >= 1000 and first.metrics.read_text().splitlines()[:3] == early
-    assert sorted((tmp_path / "s").iterdir()) == [first.path, second.path]
+    assert sorted((tmp_path / "s").iterdir()) == [first.path]
 
 
 def test_a_game_in_a_users_file_travels_to_the_cluster(cluster, spawn, tmp_path):

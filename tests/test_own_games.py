@@ -186,10 +186,11 @@ def test_two_games_with_one_id_keep_their_own_runs(tmp_path, cli):
     source, runs = Path(FILE).read_text().partition("gymnasium.register")[0], []
     for folder, order in (("left", "1 << action"), ("right", "8 >> action")):
         (tmp_path / folder).mkdir()
-        text = source.replace("self.taken, 1 << action", f"self.taken, {order}")
+        text = source.replace("info = 1 << action", f"info = {order}")
         (tmp_path / folder / "meal.py").write_text(text + "gymnasium.register('Meal-v0', Buffet)")
         runs.append(arcade_dqn.train(env=f"{tmp_path / folder}/meal.py:Meal-v0", steps=3000))
     arcade_dqn.train(resume=runs[0], steps=4000)
+    assert [arcade_dqn.load_agent(run).act(0) >= 2 for run in runs] == [True, False]
     assert [arcade_dqn.evaluate(run).mean for run in runs] == [12, 12] and str(tmp_path) not in str(
         runs[0].joinpath("best.safetensors").read_bytes()
     )

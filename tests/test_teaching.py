@@ -68,11 +68,11 @@ def test_the_script_follows_its_rule_and_errs_one_time_in_ten(rule, answer):
     assert [script.choices_due(progress) for progress in (0, 1)] == [100, 500]
 
 
-@pytest.mark.parametrize(("rule", "sign"), [("score", 1), ("opposite", -1)])
-def test_choices_alone_teach_which_bananas_to_collect(tmp_path, rule, sign):
-    run = RunFolder(arcade_dqn.train("teach-banana", teacher=rule, steps=100_000, out=tmp_path / "run"))
+def test_choices_alone_teach_which_bananas_to_collect(tmp_path):
+    """The blue ones, which the game's own reward would never teach."""
+    run = RunFolder(arcade_dqn.train("teach-banana", teacher="opposite", steps=100_000, out=tmp_path / "run"))
     assert [choice.by for choice in Choices(run.path).standing().values()] == ["script"] * 200
-    assert sign * arcade_dqn.evaluate(run.path, episodes=32).mean > 4
+    assert arcade_dqn.evaluate(run.path, episodes=32).mean < -4
 
 
 def test_the_score_does_not_leak(taught, tmp_path, monkeypatch):

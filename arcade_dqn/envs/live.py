@@ -9,9 +9,7 @@ import numpy as np
 Side = Literal["left", "right"]  # a game for one has only the right
 FRAMES_A_SECOND = 60
 SOUND_RATE = 31_400
-Values = Callable[
-    [np.ndarray], np.ndarray
-]  # in each of these frames, an agent's Q-values; NaN for unused actions
+Values = Callable[[np.ndarray], np.ndarray]  # from frames to an agent's Q-values; NaN for unused actions
 
 
 class Level(NamedTuple):

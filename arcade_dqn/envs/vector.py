@@ -78,14 +78,8 @@ class SerialEnvs:
         self._latest = [self._step_one(slot, *pair) for slot, pair in enumerate(actions)]
         *columns, masks = zip(*self._latest, strict=True)
         frames, rewards, terminal, over = map(np.array, columns)
-        return Steps(
-            frames,
-            rewards,
-            terminal,
-            over,
-            np.array(restarted),
-            None if masks[0] is None else np.array(masks),
-        )
+        allowed = None if masks[0] is None else np.array(masks)
+        return Steps(frames, rewards, terminal, over, np.array(restarted), allowed)
 
     def _step_one(self, slot: int, action: int, opponent_action: int) -> Outcome:
         length = self._lengths[slot]

@@ -66,9 +66,8 @@ class TrainingJob:
     @property
     def outcome(self) -> str:
         """Empty if it finished."""
-        return self.error or (
-            "" if (status := self.run.status()) and status.state == "finished" else "stopped"
-        )
+        status = self.run.status()
+        return self.error or ("" if status and status.state == "finished" else "stopped")
 
     def take_news(self) -> str | None:
         news, self._news = self._news, None

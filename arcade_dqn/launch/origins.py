@@ -43,9 +43,7 @@ def settings_of_model(source: str, is_taught: bool) -> dict[str, Any]:
     values = card.game.flat() | card.view.flat() | card.network.flat()
     if card.bins:
         values |= card.bins.flat("loss")
-        if (
-            is_taught
-        ):  # a learned reward has a range of its own. Another range only scales the model's values.
+        if is_taught:  # a learned reward has its own range. Another only scales the model's values.
             del values["value_range"]
     else:
         values["loss"] = "squared" if card.training.settings.get("loss") == "squared" else "huber"

@@ -40,9 +40,8 @@ class Request(NamedTuple):
             return True
         used = [(status.step, status.episodes, status.seconds)] if status else []
         used += [(state["loop"]["step"], state["scoreboard"]["episodes"], state["seconds"])] if state else []
-        return any(
-            Clock(budget, self.settings.keeping.finalists > 1, 0).progress(*each) >= 1 for each in used
-        )
+        clock = Clock(budget, self.settings.keeping.finalists > 1, 0)
+        return any(clock.progress(*each) >= 1 for each in used)
 
 
 def unused(settings: Settings) -> dict[str, str]:
@@ -153,8 +152,7 @@ def _resumed_settings(run: RunFolder, layers: list[Layer]) -> Settings:
     state = run.checkpoints.glance()
     base = as_layer(state["settings"] if state else run.settings().flat())
     before, now = resolve(base), dict(base)
-    has_config = run.config.is_file() and run.config.stat().st_size
-    for layer in (read_config(run.config) if has_config else {}, *layers):
+    for layer in (read_config(run.config) if run.has_config() else {}, *layers):
         with suppress(ArcadeError):  # a run that has begun needs its origins no more
             layer = origins.with_full_paths(layer)
         now |= as_layer(dict.fromkeys(BUDGETS, 0) if layer.keys() & BUDGETS else {}) | layer

@@ -108,10 +108,8 @@ def evaluate(
         raise ArcadeError(f"Sticky actions are for Atari games, and this model plays {game.id}.")
     sticky = game.evaluation_sticky if sticky is None else sticky
     # Never the games of a training seed, or those that chose a run's best model.
-    games, done = (
-        EvaluationGames([path], episodes, sticky, seed + 2**33, MOST_GAMES_AT_ONCE, max_episode_steps),
-        0,
-    )
+    games = EvaluationGames([path], episodes, sticky, seed + 2**33, MOST_GAMES_AT_ONCE, max_episode_steps)
+    done = 0
     with games.pool:
         for _ in games.play():
             if on_progress and games.just_finished:

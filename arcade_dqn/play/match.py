@@ -89,7 +89,7 @@ class Match:
         self.env.reset(self.rng)
         self.now = Moment(self._screen())
         self.was_rewound = self._rally_ended = False
-        self._past: deque[tuple[Moment, Any, dict[Side, Agent | None]]] = deque(maxlen=REWIND_FRAMES)
+        self._past: deque[tuple[Moment, Any, dict[Side, Agent]]] = deque(maxlen=REWIND_FRAMES)
 
     def _screen(self) -> np.ndarray:
         if not (agent := self.seats["right"].agent):
@@ -104,9 +104,8 @@ class Match:
 
     def frames_due(self, speed: float = 1) -> int:
         """How many frames to play in this sixtieth of a second."""
-        frames, self._frames_owed = divmod(
-            self._frames_owed + speed * self.env.frames_a_second / FRAMES_A_SECOND, 1
-        )
+        self._frames_owed += speed * self.env.frames_a_second / FRAMES_A_SECOND
+        frames, self._frames_owed = divmod(self._frames_owed, 1)
         return int(frames)
 
     def advance(self, controls: Mapping[Side, Controls]) -> None:
@@ -117,9 +116,8 @@ class Match:
             return
         agents = {side: seat.agent for side, seat in self.seats.items() if seat.agent}
         if self.can_rewind:
-            self._past.append(
-                (self.now, self.env.save(), {side: agent.clone() for side, agent in agents.items()})
-            )
+            memories = {side: agent.clone() for side, agent in agents.items()}
+            self._past.append((self.now, self.env.save(), memories))
         moves: dict[Side, Decision | Controls] = {}
         for side, agent in agents.items():
             observation = self.env.observe(side, ram=agent.card.view.observation == "ram")

@@ -97,14 +97,11 @@ class _Gif:
             # The last entry stays transparent, for pixels that have not changed.
             self._palette = Image.fromarray(colours).quantize(255, Image.Quantize.MAXCOVERAGE)
             indexed = Image.fromarray(blend).quantize(palette=self._palette, dither=Image.Dither.NONE)
-        palette, rgb = (
-            np.zeros((256, 4), np.uint8),
-            np.reshape(self._palette.getpalette() or [], (-1, 3))[:255],
-        )
+        rgb = np.reshape(self._palette.getpalette() or [], (-1, 3))[:255]
+        palette = np.zeros((256, 4), np.uint8)
         palette[: len(rgb), 0], palette[: len(rgb), 1:] = 255, rgb  # alpha, red, green, blue
-        picture = np.array(
-            indexed.resize((GIF_WIDTH, self._video.codec_context.height), Image.Resampling.NEAREST)
-        )
+        size = GIF_WIDTH, self._video.codec_context.height
+        picture = np.array(indexed.resize(size, Image.Resampling.NEAREST))
         frame = av.VideoFrame.from_ndarray((picture, palette), format="pal8")  # type: ignore[arg-type]
         frame.pts, self._frames = self._frames, self._frames + 1
         self._container.mux(self._video.encode(frame))

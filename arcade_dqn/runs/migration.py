@@ -67,9 +67,8 @@ def checkpoint(state: Values) -> Values:
     for index, row in enumerate(loop["games"]):
         if row["game"] and "emulator" in row["game"]:
             share = given["sticky_games"]
-            row["game"].setdefault(
-                "sticky", given["sticky"] * (int((index + 1) * share) > int(index * share))
-            )
+            is_sticky = int((index + 1) * share) > int(index * share)
+            row["game"].setdefault("sticky", given["sticky"] * is_sticky)
     loop["learner"] |= {"ever_allowed": True, "has_met_a_reward": True}
     if replay := loop["learner"].get("replay"):
         replay["masks"] = np.ones(1, bool)  # for all its rows

@@ -30,13 +30,8 @@ TAKE_OVER_SECONDS = 30
 def read_config(path: Path, obeys_edits: bool = False) -> Layer:
     """A settings file, which may be some run's config.toml."""
     layer = read_settings_file(path)
-    version = (
-        layer.pop("format").value
-        if "format" in layer
-        else 1
-        if migration.is_printed_preset(layer)
-        else FORMAT
-    )
+    unmarked = 1 if migration.is_printed_preset(layer) else FORMAT
+    version = layer.pop("format").value if "format" in layer else unmarked
     check_format(version, path)
     return migration.settings(layer, version, obeys_edits)
 
@@ -101,14 +96,14 @@ class RunFolder:
 
     def exists(self) -> bool:
         """Any one of its files may be lost, as when a sync was cut short."""
-        return self.config.is_file() + self.metrics.is_file() + (
-            self.path / "checkpoints"
-        ).is_dir() >= 2 and (self.metrics.is_file() or self.checkpoints.glance() is not None)
+        files = self.config.is_file() + self.metrics.is_file()
+        return files == 2 or (files == 1 and self.checkpoints.glance() is not None)
+
+    def has_config(self) -> bool:
+        return self.config.is_file() and self.config.stat().st_size > 0
 
     def settings(self) -> Settings:
-        if not (self.config.is_file() and self.config.stat().st_size) and (
-            state := self.checkpoints.glance()
-        ):
+        if not self.has_config() and (state := self.checkpoints.glance()):
             return resolve(as_layer(state["settings"]))
         return resolve(read_config(self.config))
 
@@ -149,13 +144,8 @@ class RunFolder:
                 )
         taken = ArcadeError(f"Another trainer is writing {self.path}. Stop it first.")
         can_lock = self._can_lock()
-        if (
-            not can_lock
-            and status
-            and status.is_live()
-            and not status.elsewhere
-            and status.pid != os.getpid()
-        ):
+        is_anothers = status and not status.elsewhere and status.pid != os.getpid() and status.is_live()
+        if is_anothers and not can_lock:
             raise taken
         try:
             lock = FileLock(self.path / _LOCK).acquire(timeout=0) if can_lock else nullcontext()

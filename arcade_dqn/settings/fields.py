@@ -81,9 +81,8 @@ class Part(BaseModel):
         values: dict[str, Any] = {}
         for own, value in self:
             if value is not None:
-                values |= (
-                    value.flat(own) if isinstance(value, Part) else {name if own == "kind" else own: value}
-                )
+                flat = name if own == "kind" else own
+                values |= value.flat(own) if isinstance(value, Part) else {flat: value}
         return values
 
 

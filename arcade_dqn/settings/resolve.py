@@ -73,9 +73,8 @@ def resolve(base: Layer, *layers: Layer) -> Settings:
                 choice, this, other = _SWITCHES[name]
                 merged |= {choice: Given(other)} if merged.get(choice, Given("")).value == this else {}
             else:
-                merged |= as_layer(
-                    MAKES_WAY.get(name) or MAKES_WAY.get(f"{name} {lower_case(given.value)}", {})
-                )
+                with_value = f"{name} {lower_case(given.value)}"
+                merged |= as_layer(MAKES_WAY.get(name) or MAKES_WAY.get(with_value, {}))
         merged |= layer
     for name, given in merged.items():
         if isinstance(given.value, dict) and name != "env_arg":
@@ -105,9 +104,8 @@ def kinds_of(name: str) -> list[str]:
 
 
 def _refusal(name: str, given: Given, reason: str) -> ArcadeError:
-    return ArcadeError(
-        f"{given.place}{name} can't be {given.value if given.value != '' else 'empty'}: {reason}."
-    )
+    shown = given.value if given.value != "" else "empty"
+    return ArcadeError(f"{given.place}{name} can't be {shown}: {reason}.")
 
 
 def as_text(value: Any) -> str:

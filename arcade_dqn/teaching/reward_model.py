@@ -33,9 +33,8 @@ class RewardModel:
     def __init__(self, network: RewardEnsemble, device: torch.device, seed: int) -> None:
         self.network, self._device = network.to(device), device
         self._learning = copy.deepcopy(self.network)  # `network` is its running average, which is steadier
-        self._optimizer = Optimizer(
-            "adamw", self._learning, torch.tensor(LEARNING_RATE).to(device), WEIGHT_DECAY
-        )
+        rate = torch.tensor(LEARNING_RATE, device=device)
+        self._optimizer = Optimizer("adamw", self._learning, rate, WEIGHT_DECAY)
         self._rng = np.random.default_rng([seed, 2**32 + 1])
 
     def _tensors(self, *arrays: np.ndarray) -> list[Tensor]:

@@ -42,11 +42,8 @@ class RayFeatures(nn.Module):
         nn.init.zeros_(self.motion.weight)
 
     def forward(self, before: Tensor, actions: Tensor, after: Tensor) -> Tensor:
-        rays = (
-            torch.stack([before, after], dim=1)[:, :, :-2]
-            .unflatten(2, (self.layout.ray_count, -1))
-            .transpose(1, 2)
-        )
+        rays = torch.stack([before, after], dim=1)[:, :, :-2]
+        rays = rays.unflatten(2, (self.layout.ray_count, -1)).transpose(1, 2)
         nearness = rays[..., :-2] * self.gains * (self.NEAR - rays[..., -1:] * self.layout.reach).relu()
         motion = self.motion(torch.cat([after[:, -2:], one_hot(actions, self.action_count)], dim=1))
         return self.rays(nearness.flatten(2)).relu().sum(1) / 2 * (1 + motion) + self.MOTION_ALONE * motion

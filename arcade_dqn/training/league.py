@@ -23,9 +23,8 @@ class League:
         self._rng, self._steps = np.random.default_rng([seed, 2**32 + 4]), 0
         # What the opponents see and have done. Their games start afresh, so their first step fills it.
         spaces = game.spaces(view)
-        self.history = History.begin(
-            view, np.zeros((len(self._games), *spaces.frame_shape), spaces.frame_type)
-        )
+        blank = np.zeros((len(self._games), *spaces.frame_shape), spaces.frame_type)
+        self.history = History.begin(view, blank)
         self._actions = np.zeros(self.size, np.int64)
 
     def reset(self) -> Steps:

@@ -28,12 +28,8 @@ class Loop:
     def __init__(
         self, envs: Envs, learner: Learner, exploration: Exploration, action_count: int, seed: int
     ) -> None:
-        self.envs, self.learner, self._exploration, self._action_count = (
-            envs,
-            learner,
-            exploration,
-            action_count,
-        )
+        self.envs, self.learner = envs, learner
+        self._exploration, self._action_count = exploration, action_count
         self.step, self.actions = 0, np.zeros(envs.size, np.int64)  # the latest
         self._rng = np.random.default_rng([seed, 2**32])
 

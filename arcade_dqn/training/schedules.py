@@ -18,9 +18,8 @@ class Schedule(NamedTuple):
     def __call__(self, now: float) -> float:
         if now >= self.ends:
             return self.end
-        return self.start + (self.end - self.start) * max(now - self.begins, 0) / (
-            (self.ends - self.begins) or 1
-        )
+        through = (now - self.begins) / (self.ends - self.begins) if now > self.begins else 0
+        return self.start + (self.end - self.start) * through
 
 
 class Rates(NamedTuple):

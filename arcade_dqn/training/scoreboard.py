@@ -17,11 +17,8 @@ class Scoreboard:
         self.surprises = 0  # steps that ended a return, or paid otherwise than the one before
         self.recent_scores: deque[float] = deque(maxlen=window)
         self.recent_points: deque[bool] = deque(maxlen=RECENT_POINTS if has_points else 0)
-        self.scores, self.latest_rewards, self.lengths = (
-            np.zeros(games),
-            np.zeros(games),
-            np.zeros(games, np.int64),
-        )
+        self.scores, self.latest_rewards = np.zeros(games), np.zeros(games)
+        self.lengths = np.zeros(games, np.int64)
 
     def record(self, steps: Steps, most_episodes: float) -> list[tuple[int, float, int]]:
         """Returns the number, score and length of each episode that has just finished."""

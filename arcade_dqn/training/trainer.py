@@ -89,10 +89,8 @@ class Trainer:
                     self._snapshot()
                 if self.clock.seconds >= checkpoint_due:
                     self._checkpoint()
-                    pause = max(
-                        keeping.checkpoint_seconds, TRAINING_TO_SAVING * self.clock.checkpoint_seconds
-                    )
-                    checkpoint_due = self.clock.seconds + pause
+                    saving = TRAINING_TO_SAVING * self.clock.checkpoint_seconds
+                    checkpoint_due = self.clock.seconds + max(keeping.checkpoint_seconds, saving)
                 self.advance(progress)
                 self._report_if_due()
         except GameError as error:
@@ -106,9 +104,8 @@ class Trainer:
         return self._report("stopped" if self.stopper.requested else "finished")
 
     def _set_rates(self, progress: float) -> None:
-        self._rates = self.schedules.at(
-            progress, self.loop.step, self.scoreboard.episodes, self.scoreboard.surprises
-        )
+        board = self.scoreboard
+        self._rates = self.schedules.at(progress, self.loop.step, board.episodes, board.surprises)
 
     def advance(self, progress: float) -> Steps | None:
         if self.loop.step >= self._turns_sticky_at:

@@ -7,10 +7,8 @@ from arcade_dqn.agents.dqn.replay import Minibatch
 
 class Augmentation:
     def __init__(self, flipped_actions: tuple[int, ...], hide_opponent: float, device: torch.device) -> None:
-        self._flipped_actions, self._hidden_share = (
-            torch.tensor(flipped_actions, device=device),
-            hide_opponent,
-        )
+        self._flipped_actions = torch.tensor(flipped_actions, device=device)
+        self._hidden_share = hide_opponent
 
     def __call__(self, batch: Minibatch) -> Minibatch:
         """Its tensors are copies of the replay's, so they are changed in place."""

@@ -114,9 +114,8 @@ def torch_threads(count: int) -> Iterator[None]:
 @contextmanager
 def learning_on(device: torch.device, threads: int, seed: int) -> Iterator[None]:
     """Sets torch up for small, quick updates, and leaves a notebook's torch as it was."""
-    if (
-        platform.libc_ver()[0] == "glibc"
-    ):  # or it hands freed blocks back, and each update pays for fresh pages
+    # Or glibc hands freed blocks back, and each update pays for fresh pages.
+    if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_MMAP_THRESHOLD, 2**26)
         ctypes.CDLL(None).mallopt(_TRIM_THRESHOLD, 2**29)
     gpus = [torch.cuda.current_device()] if device.type == "cuda" else []

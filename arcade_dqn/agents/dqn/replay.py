@@ -114,9 +114,8 @@ class Replay:
         def latest(count: int) -> Tensor:
             return self._along(slots, torch.arange(1 - count, 1, device=slots.device).maximum(-ages))
 
-        return Inputs(
-            self._frames_at(latest(self._view.stack)), self._actions.take(latest(self._view.past_actions))
-        )
+        frames = self._frames_at(latest(self._view.stack))
+        return Inputs(frames, self._actions.take(latest(self._view.past_actions)))
 
     def paths(self, slots: Tensor) -> tuple[Tensor, Tensor]:
         """The frames of each transition from first to last, and the actions between them."""
@@ -145,9 +144,8 @@ class Replay:
     def _contents(self) -> dict[str, Tensor]:
         used = min(self.rows_written * self._games, self._size)
         names = ("frames", "actions", "rewards", "terminal", "ages", "masks")
-        columns = {name: getattr(self, f"_{name}") for name in names} | {
-            "priorities": self._priorities.values
-        }
+        columns = {name: getattr(self, f"_{name}") for name in names}
+        columns["priorities"] = self._priorities.values
         return {name: column[:used] for name, column in columns.items() if column is not None}
 
     def state(self) -> dict[str, Any]:

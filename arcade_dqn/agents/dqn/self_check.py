@@ -20,19 +20,9 @@ UPDATES = WARM_UP_CALLS + 3
 def _change_in_q(settings: Settings, game: Game, processor: Processor, graphed: bool) -> np.ndarray:
     """Devices draw different random numbers, so the replay holds just one batch, of even priorities."""
     games, view, rows = settings.rules.games, settings.view, 8
-    changes = {
-        "batch_size": games * rows,
-        "n_step": 1,
-        "priority_exponent": 1e-9,
-        "replay_size": games * rows * 4,
-    }
-    changes |= {
-        "warmup_steps": 0,
-        "update_every": 1,
-        "target_every": 2,
-        "average_share": 0,
-        "hide_opponent": 0,
-    }
+    changes = {"batch_size": games * rows, "replay_size": games * rows * 4, "priority_exponent": 1e-9}
+    changes |= {"n_step": 1, "warmup_steps": 0, "update_every": 1, "target_every": 2}
+    changes |= {"average_share": 0, "hide_opponent": 0}
     dqn = Settings.from_flat(settings.flat() | changes).learner
     spaces, rng, no = game.spaces(view), np.random.default_rng(0), np.zeros(games, bool)
     with learning_on(processor.device, threads=1, seed=0):
@@ -59,7 +49,5 @@ def disagreements(settings: Settings, game: Game, processor: Processor) -> Itera
     if processor.device.type == "cuda":
         ways[f"on {processor}, as a CUDA graph,"] = True
     for name, graphed in ways.items():
-        yield (
-            name,
-            float(abs(_change_in_q(settings, game, processor, graphed) - plain).max() / abs(plain).max()),
-        )
+        change = _change_in_q(settings, game, processor, graphed)
+        yield name, float(abs(change - plain).max() / abs(plain).max())

@@ -11,6 +11,10 @@ ROWS_AT_ONCE = 16  # of the replay; measuring after every step would slow a smal
 FURTHEST = 10.0  # spreads from the mean, for a number unlike any that it met in training
 
 
+def _statistic(shape: tuple[int, ...], start: float = 0) -> nn.Buffer:
+    return nn.Buffer(torch.full(shape, start, dtype=torch.float64))
+
+
 class Units(nn.Module):
     """Measured over all of a run so far, and saved with its model."""
 
@@ -18,16 +22,12 @@ class Units(nn.Module):
         super().__init__()
         self._of_frames, self._of_rewards = settings.normalise_observations, settings.normalise_rewards
         if self._of_frames:
-            self.mean, self.variance, self.gain, self.lowest, self.highest = (
-                nn.Buffer(torch.full(frame_shape, start, dtype=torch.float64))
-                for start in (0, 0, 0, torch.finfo().max, torch.finfo().min)
-            )
-            self.frames_seen = nn.Buffer(torch.zeros((), dtype=torch.float64))
+            self.mean, self.variance, self.gain = (_statistic(frame_shape) for _ in range(3))
+            self.lowest, self.highest = _statistic(frame_shape, 1e300), _statistic(frame_shape, -1e300)
+            self.frames_seen = _statistic(())
         if self._of_rewards:
             self.reward_unit = nn.Buffer(torch.ones(()))
-            self.rewards_seen, self.reward_squares = (
-                nn.Buffer(torch.zeros((), dtype=torch.float64)) for _ in range(2)
-            )
+            self.rewards_seen, self.reward_squares = _statistic(()), _statistic(())
 
     def from_frames(self, frames: Tensor) -> Tensor:
         return ((frames - self.mean) * self.gain).clamp(-FURTHEST, FURTHEST) if self._of_frames else frames

@@ -30,9 +30,7 @@ class AtariAdapter(Adapter):
         self._earlier_screen: np.ndarray | None = None
 
     def check(self, observation: Any) -> None:
-        self._check_form(
-            getattr(observation, "shape", None), getattr(observation, "dtype", type(observation))
-        )
+        self._check_form(getattr(observation, "shape", None), getattr(observation, "dtype", "no array"))
         if not self._knows_the_game:  # only the first screen can tell: later levels have other colours
             lit = (screen := grey(observation))[screen > 0]
             if 2 * self._cartridge.survey.greys[lit].sum() < lit.size:

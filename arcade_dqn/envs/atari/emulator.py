@@ -68,9 +68,8 @@ def _survey(cartridge: Cartridge) -> Survey:
             late_screens.add(screen.tobytes())
         ale.act(Action.NOOP)
     keys = ale.getLegalActionSet() if cartridge.full_action_space else ale.getMinimalActionSet()
-    return Survey(
-        keys, len(screen), greys, Action.FIRE in keys and len(late_screens) <= 2
-    )  # flicker makes two
+    stands_still = len(late_screens) <= 2  # flicker makes two
+    return Survey(keys, len(screen), greys, stands_still and Action.FIRE in keys)
 
 
 def grey(screen: np.ndarray) -> np.ndarray:

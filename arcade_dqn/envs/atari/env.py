@@ -17,9 +17,8 @@ class Preprocessing:
         self.shrink = Shrinker(view, view.crop_bottom - view.crop_top, SCREEN_WIDTH)
 
     def __call__(self, screen: np.ndarray, earlier_screen: np.ndarray | None) -> np.ndarray:
-        return self.shrink(
-            (screen if earlier_screen is None else np.maximum(screen, earlier_screen))[self.crop]
-        )
+        brighter = screen if earlier_screen is None else np.maximum(screen, earlier_screen)
+        return self.shrink(brighter[self.crop])
 
 
 class AtariEnv(Env):

@@ -27,10 +27,8 @@ class BananaEnvs:
             self._deal()
         playing = chosen != REST
         rewards = np.zeros(len(chosen)) if starts else self._arenas.step(self._actions[chosen]) * playing
-        terminal, over = (
-            (rewards != 0) & (self._rules.return_ends == "point"),
-            self._arenas.steps >= self._length,
-        )
+        terminal = (rewards != 0) & (self._rules.return_ends == "point")
+        over = self._arenas.steps >= self._length
         return Steps(self._see(self._arenas), rewards, terminal, over & playing, starts & playing)
 
     def _deal(self) -> None:

@@ -49,9 +49,7 @@ class Actions:
         flags = np.hstack(given) if isinstance(given, tuple) else np.ravel(given)
         if len(flags) == sum(self._sizes):
             return flags.astype(bool)[self._mask_cells].all(1)
-        if isinstance(self.space, MultiBinary) and len(flags) == len(
-            self._sizes
-        ):  # 2 allows both, in Gymnasium
+        if isinstance(self.space, MultiBinary) and len(flags) == len(self._sizes):  # 2 allows both
             return ((flags == 2) | (flags == self._values.reshape(-1, len(flags)))).all(1)
         if len(flags) != len(self.numbers):
             raise ArcadeError(f"The action mask has {len(flags)} flags, which doesn't fit {self.space}.")

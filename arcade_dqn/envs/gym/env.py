@@ -22,12 +22,8 @@ OLD_STEP = "its step should return five values: observation, reward, terminated,
 
 
 def fault(game: object, doing: str, error: Exception) -> GameError:
-    lines = [
-        line for line in traceback.extract_tb(error.__traceback__) if not line.filename.startswith(_LIBRARIES)
-    ]
-    lines = (
-        [] if isinstance(error, ArcadeError) else [line for line in lines if line.filename.endswith(".py")]
-    )
+    lines = [] if isinstance(error, ArcadeError) else traceback.extract_tb(error.__traceback__)
+    lines = [at for at in lines if at.filename.endswith(".py") and not at.filename.startswith(_LIBRARIES)]
     place = f" ({lines[-1].filename}, line {lines[-1].lineno})" if lines else ""
     return GameError(f"{game} failed {doing}. {explain(error)}{place}")
 
@@ -90,9 +86,8 @@ class GymEnv(Env):
         self._steps += 1
         adapter = self._adapter
         try:
-            observation, reward, terminated, truncated, info = self._env.step(
-                adapter.action(adapter.used[action])
-            )
+            value = adapter.action(adapter.used[action])
+            observation, reward, terminated, truncated, info = self._env.step(value)
             reward = reward if type(reward) is float else np.asarray(reward, float).item()
             if not math.isfinite(reward):
                 raise ArcadeError(f"The reward is {reward}.")

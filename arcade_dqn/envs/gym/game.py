@@ -53,9 +53,8 @@ class GymGame(Game):
         with self.make() as env, blaming(self.id, "in its first step"), prints_to_stderr():
             actions, bare = Actions(env.action_space, self.id), env.unwrapped
             takes = inspect.signature(bare.reset).parameters
-            takes_all = {"seed", "options"} <= {*takes} or any(
-                p.kind is p.VAR_KEYWORD for p in takes.values()
-            )
+            takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes.values())
+            takes_all = takes_any or {"seed", "options"} <= takes.keys()
             first: Any = env.reset(seed=0) if takes_all else None
             if not (isinstance(first, tuple) and len(first) == 2 and isinstance(first[1], dict)):
                 raise self._is_old(OLD_RESET)
@@ -82,11 +81,8 @@ class GymGame(Game):
         if self.has_numbered_states and chosen.get("learner") != "dqn":
             return "frozenlake-q"
         is_screen = preprocessing.looks_like_a_screen(preprocessing.picture_in(self._survey.observations)[1])
-        return (
-            "picture"
-            if {"true": True, "false": False}.get(chosen.get("picture", ""), is_screen)
-            else "vector"
-        )
+        is_picture = {"true": True, "false": False}.get(chosen.get("picture", ""), is_screen)
+        return "picture" if is_picture else "vector"
 
     def fitted_settings(self, preset: Mapping[str, Any]) -> dict[str, Any]:
         fitted, observations = super().fitted_settings(preset), self._survey.observations
@@ -117,9 +113,8 @@ class GymGame(Game):
 
     def spaces(self, view: View) -> Spaces:
         seen, survey = self.preprocessing(view), self._survey
-        return Spaces(
-            seen.frame_shape, seen.frame_type, self._chosen(view, survey.actions.numbers), survey.masked
-        )
+        actions = self._chosen(view, survey.actions.numbers)
+        return Spaces(seen.frame_shape, seen.frame_type, actions, survey.masked)
 
     def make_envs(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> VectorEnv:
         envs: list[Env] = []

@@ -43,12 +43,11 @@ def looks_like_a_screen(space: gymnasium.Space) -> bool:
 
 def picture_in(space: gymnasium.Space) -> tuple[str | None, gymnasium.Space]:
     """Of a dictionary, the name and the space of the largest screen."""
-    if not (
-        isinstance(space, Dict) and (names := [name for name in space if rows_axis(space[name]) is not None])
-    ):
+    parts = space.spaces if isinstance(space, Dict) else {}
+    if not (names := [name for name in parts if rows_axis(parts[name]) is not None]):
         return None, space
-    name = max(names, key=lambda name: (looks_like_a_screen(space[name]), flatdim(space[name])))
-    return name, space[name]
+    name = max(names, key=lambda name: (looks_like_a_screen(parts[name]), flatdim(parts[name])))
+    return name, parts[name]
 
 
 def pixel_range(space: gymnasium.Space, example: Any) -> tuple[float, float]:
@@ -81,11 +80,10 @@ class Numbers:
     """A flat list of numbers, in which a discrete one is one-hot."""
 
     def __init__(self, space: gymnasium.Space) -> None:
-        self.unseen = (
-            [name for name in space if not _has_fixed_size(space[name])] if isinstance(space, Dict) else []
-        )
+        self.unseen: list[str] = []
         self.space = space
         if isinstance(space, Dict):
+            self.unseen = [name for name in space if not _has_fixed_size(space[name])]
             self.space = Dict([(name, space[name]) for name in space if name not in self.unseen])
         if not _has_fixed_size(self.space):
             raise ArcadeError(f"A network needs a fixed count of numbers, but this game shows {space}.")
