@@ -92,10 +92,7 @@ class _Gif:
         blend, self._screens = np.mean(self._screens, axis=0, dtype=np.float32).round().astype(np.uint8), []
         indexed = Image.fromarray(blend).quantize(palette=self._palette, dither=Image.Dither.NONE)
         if cv2.absdiff(np.asarray(indexed.convert("RGB")), blend).max() > WORST_COLOUR_ERROR:
-            known = np.reshape(self._palette.getpalette() or [], (-1, 3))
-            colours = np.vstack([known, blend.reshape(-1, 3)]).astype(np.uint8)[None]
-            # The last entry stays transparent, for pixels that have not changed.
-            self._palette = Image.fromarray(colours).quantize(255, Image.Quantize.MAXCOVERAGE)
+            self._palette = self._palette_for(blend)
             indexed = Image.fromarray(blend).quantize(palette=self._palette, dither=Image.Dither.NONE)
         rgb = np.reshape(self._palette.getpalette() or [], (-1, 3))[:255]
         palette = np.zeros((256, 4), np.uint8)
@@ -105,3 +102,11 @@ class _Gif:
         frame = av.VideoFrame.from_ndarray((picture, palette), format="pal8")  # type: ignore[arg-type]
         frame.pts, self._frames = self._frames, self._frames + 1
         self._container.mux(self._video.encode(frame))
+
+    def _palette_for(self, picture: np.ndarray) -> Image.Image:
+        """With the blends of a plain picture's colours too, since motion will soon make them."""
+        own = np.reshape([colour for _, colour in Image.fromarray(picture).getcolors(20) or []], (-1, 3))
+        known, blends = np.reshape(self._palette.getpalette() or [], (-1, 3)), (own[:, None] + own) / 2
+        colours = np.vstack([known, blends.reshape(-1, 3), picture.reshape(-1, 3)]).astype(np.uint8)
+        # The last entry stays transparent, for pixels that have not changed.
+        return Image.fromarray(colours[None]).quantize(255, Image.Quantize.MAXCOVERAGE)

@@ -103,7 +103,8 @@ class QNetwork(nn.Module):
         frames = frames.to(precision, copy=True)
         if self.design.input_offset:
             frames -= self.design.input_offset
-        frames /= self.design.input_scale
+        if self.design.input_scale != 1:
+            frames /= self.design.input_scale
         features = [self.focus(frames) if self.focus else self.conv(frames).flatten(1)]
         if past_actions.numel():
             features.append(one_hot(past_actions, self.action_count).flatten(1).to(precision))
