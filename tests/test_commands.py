@@ -208,6 +208,14 @@ def test_a_run_named_like_a_bundled_model_is_not_mistaken_for_it(refused, tiny_r
     assert library.find_model("./pong") == Path("pong/best.safetensors")
 
 
+def test_a_name_that_is_shared_is_never_picked_silently(cli, refused, tiny_run, tmp_path):
+    for place in ("a/twin", "b/twin", "a/banana"):
+        library.add_run(RunFolder(shutil.copytree(tiny_run, tmp_path / place)))
+    for command in (["eval"], ["export", "--out", tmp_path / "a.csv"]):
+        assert all(str(tmp_path / place) in refused(*command, "twin") for place in ("a/twin", "b/twin"))
+    assert "is the bundled model" in cli("eval", "banana", "--episodes", 1)[2]
+
+
 def rewritten(model, path, **changes):
     with safe_open(model, "numpy") as file:
         card = json.loads(file.metadata()["arcade_dqn"])
