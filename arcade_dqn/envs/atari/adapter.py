@@ -31,11 +31,12 @@ class AtariAdapter(Adapter):
 
     def check(self, observation: Any) -> None:
         self._check_form(getattr(observation, "shape", None), getattr(observation, "dtype", "no array"))
-        if not self._knows_the_game:  # only the first screen can tell: later levels have other colours
-            lit = (screen := grey(observation))[screen > 0]
-            if 2 * self._cartridge.survey.greys[lit].sum() < lit.size:
+        if not self._knows_the_game:  # only the first screen can tell: later levels look different
+            screen = grey(observation)
+            agreeing = ((self._cartridge.survey.first_screens == screen) & (screen > 0)).sum((1, 2))
+            if agreeing.max() < 0.4 * np.count_nonzero(screen):
                 raise ArcadeError(
-                    f"This agent plays {self._cartridge.rom}, but the screen has another game's colours. "
+                    f"This agent plays {self._cartridge.rom}, but its first screen is like another game's. "
                     "If it is the right game, say so by load_agent(model, env=env)."
                 )
             self._knows_the_game = True

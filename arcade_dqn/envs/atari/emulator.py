@@ -19,7 +19,7 @@ SCREEN_HEIGHT, SCREEN_WIDTH = 210, 160  # of most games; some have up to 250 row
 class Survey(NamedTuple):
     keys: list[Action]
     screen_rows: int
-    greys: np.ndarray  # for each shade, whether the first seconds show it
+    first_screens: np.ndarray  # some, from the first seconds of a game
     waits_for_fire: bool
 
 
@@ -59,17 +59,15 @@ class Cartridge:
 
 @cache
 def _survey(cartridge: Cartridge) -> Survey:
-    """Leaves the game alone for five seconds."""
-    ale, greys, late_screens = cartridge.start(), np.zeros(256, bool), set()
-    for frame in range(5 * FRAMES_A_SECOND):
-        screen = ale.getScreenGrayscale()
-        greys |= cv2.calcHist([screen], [0], None, [256], [0, 256]).ravel() > 0
-        if frame > 2 * FRAMES_A_SECOND + 1:
-            late_screens.add(screen.tobytes())
-        ale.act(Action.NOOP)
+    """Leaves the game alone for five seconds, and starts it again."""
+    ale, screens = cartridge.start(), []
+    for frame in range(6 * FRAMES_A_SECOND):
+        ale.reset_game() if frame == 5 * FRAMES_A_SECOND else ale.act(Action.NOOP)
+        screens.append(ale.getScreenGrayscale())
+    late_screens = {screen.tobytes() for screen in screens[2 * FRAMES_A_SECOND + 1 : 5 * FRAMES_A_SECOND]}
     keys = ale.getLegalActionSet() if cartridge.full_action_space else ale.getMinimalActionSet()
     stands_still = len(late_screens) <= 2  # flicker makes two
-    return Survey(keys, len(screen), greys, stands_still and Action.FIRE in keys)
+    return Survey(keys, len(screens[0]), np.array(screens[::5]), stands_still and Action.FIRE in keys)
 
 
 def grey(screen: np.ndarray) -> np.ndarray:
