@@ -12,6 +12,7 @@ from arcade_dqn.agents.dqn.augmentation import Augmentation
 from arcade_dqn.agents.dqn.focus import Focus
 from arcade_dqn.agents.dqn.hardware import Processor, learning_on
 from arcade_dqn.agents.dqn.learner import DQN
+from arcade_dqn.agents.dqn.muon import Muon, orthogonal
 from arcade_dqn.agents.dqn.network import BandFilters
 from arcade_dqn.agents.dqn.optimizer import Optimizer
 from arcade_dqn.agents.dqn.policy import NetworkPolicy, weights_of
@@ -68,6 +69,7 @@ def corridor_settings(**changes):
         {"action_gap": 0.5},
         {"target_every": 1, "target_tau": 0.05},
         {"optimizer": "rmsprop", "loss": "squared", "learning_rate": 0.002},
+        {"optimizer": "muon"},
         {"conv": "8x1s1"},
         {"band_filters": 4, "band_rows": 1},
         {"precision": "bfloat16"},
@@ -107,7 +109,7 @@ def test_a_soft_target_keeps_moves_that_bfloat16_would_round_away():
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("optimizer", ["adamw", "rmsprop"])
+@pytest.mark.parametrize("optimizer", ["adamw", "rmsprop", "muon"])
 def test_convolutions_learn_on_from_a_checkpoint_as_if_unbroken(tmp_path, optimizer, device):
     settings = corridor_settings(
         conv="4x2s1", stack=2, optimizer=optimizer, precision="bfloat16", device=device
@@ -241,3 +243,23 @@ def test_our_optimizers_are_pytorchs(kind, pytorchs):
         theirs(inputs).sum().backward()
         reference.step()
     assert torch.allclose(theirs.weight, ours.weight, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(3, 8), (8, 3)])
+def test_muon_keeps_a_gradients_directions_and_evens_their_lengths(shape):
+    left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
+    evened = left.T @ orthogonal(left * torch.tensor([100, 10, 1]) @ right) @ right.T
+    assert torch.allclose(evened, torch.eye(3), atol=0.35) and abs(evened - evened.diag().diag()).max() < 1e-3
+
+
+def test_our_muon_is_pytorchs():
+    torch.manual_seed(0)
+    theirs = copy.deepcopy(ours := torch.nn.Linear(50, 6))
+    first, optimizer = ours.weight.clone(), Muon(ours, torch.tensor(0.01), 0.1, bfloat16=True)
+    reference = torch.optim.Muon([theirs.weight], 0.01, weight_decay=0.1, adjust_lr_fn="match_rms_adamw")
+    for inputs, wishes in zip(torch.randn(10, 20, 50), torch.randn(10, 20, 6), strict=True):
+        optimizer.step((ours(inputs) * wishes).sum())
+        reference.zero_grad()
+        (theirs(inputs) * wishes).sum().backward()
+        reference.step()
+    assert (theirs.weight - ours.weight).norm() < 0.03 * (theirs.weight - first).norm()

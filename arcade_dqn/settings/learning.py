@@ -117,7 +117,9 @@ class DQNSettings(Part):
     double: bool = setting(False, "the online network picks the next action, the target values it")
     action_gap: Number = setting(0.0, "advantage learning: how far worse actions are pushed down", 0, 0.99)
     hide_opponent: Number = setting(0.0, "share of each batch in which the first lane is blank", 0, 1)
-    optimizer: Annotated[Literal["adamw", "rmsprop"], AnyCase] = setting("adamw", "the optimizer")
+    optimizer: Annotated[Literal["adamw", "rmsprop", "muon"], AnyCase] = setting(
+        "adamw", "muon learns more from each update, and takes longer over it"
+    )
     weight_decay: Number = setting(0.0, "pulls weights toward zero", 0, 1)
     update_every: Count = setting(4, "steps between updates", 1, 100_000)
     warmup_steps: Count = setting(1000, "steps before the first update", 0, 10**9)

@@ -36,6 +36,7 @@ class Focus(nn.Module):
         lane = frames[:, -1, :, -1].detach().float().clamp(min=0)
         paddle = (lane * self.rows).sum(1) / (lane.sum(1) + 1e-6)  # its centre of brightness
         views = self.views.index_select(0, (paddle * PLACES).round().long())
-        seen = torch.bmm(views, torch.cat(frames.unbind(1), dim=2)).flatten(1)
+        with torch.autocast(frames.device.type, enabled=False):  # such small products are slower in bfloat16
+            seen = torch.bmm(views, torch.cat(frames.unbind(1), dim=2).float()).flatten(1)
         room = torch.stack([paddle, len(self.rows) - 1 - paddle], dim=1) * (3 / len(self.rows))
-        return torch.cat([seen, room.to(seen.dtype)], dim=1)
+        return torch.cat([seen, room], dim=1).to(frames.dtype)

@@ -10,6 +10,7 @@ from torch import Tensor
 from arcade_dqn.agents.dqn import hardware, losses
 from arcade_dqn.agents.dqn.augmentation import Augmentation
 from arcade_dqn.agents.dqn.cuda_graph import graphed
+from arcade_dqn.agents.dqn.muon import Muon
 from arcade_dqn.agents.dqn.network import QNetwork, blueprint, follow
 from arcade_dqn.agents.dqn.optimizer import Optimizer
 from arcade_dqn.agents.dqn.policy import load_weights, weights_of, with_probe
@@ -45,7 +46,8 @@ class DQN:
         self.gamma, self.learning_rate, self.loss = (torch.zeros((), device=device) for _ in range(3))
         self._present = self.replay.inputs(torch.arange(rules.games, device=device))
         self._present_q = torch.zeros(rules.games, len(spaces.actions), device=device)
-        self.optimizer = Optimizer(settings.optimizer, self.online, self.learning_rate, settings.weight_decay)
+        descent, kind = (self.online, self.learning_rate, settings.weight_decay), settings.optimizer
+        self.optimizer = Muon(*descent, processor.bfloat16) if kind == "muon" else Optimizer(kind, *descent)
         self._graphed_update, self._graphed_look = graphed(self.update, device), graphed(self._look, device)
         self.updates = 0
         self.first_update_step = max(settings.warmup_steps, self.replay.steps_for_a_batch)
