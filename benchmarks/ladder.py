@@ -7,20 +7,21 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import arcade_dqn
-from arcade_dqn.envs.pong.levels import LEVELS, level
+from arcade_dqn.envs.live import Level
+from arcade_dqn.envs.pong.levels import LEVELS
 from arcade_dqn.envs.registry import DEFAULT
 from arcade_dqn.play.match import Match, Seat
 
 
-def play(model: str, reactions: tuple[int, int], points: int) -> tuple[float, float]:
+def play(model: str, errors: tuple[float, float], points: int) -> tuple[float, float]:
     """The points of each, who change sides half way."""
     agent = arcade_dqn.load_agent(model)
     totals = [0.0, 0.0]
     for right, left in ((0, 1), (1, 0)):
         match = Match(
             DEFAULT,
-            Seat("", agent, level=level("", reactions[right])),
-            Seat("", agent, level=level("", reactions[left])),
+            Seat("", agent, level=Level("", "", errors[right])),
+            Seat("", agent, level=Level("", "", errors[left])),
             seed=right,
         )
         match.can_rewind = False
@@ -46,20 +47,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="champion")
     parser.add_argument("--points", type=int, default=100, help="for each pair")
-    parser.add_argument("--reactions", type=int, nargs="+", default=[level.reaction for level in LEVELS])
+    parser.add_argument("--errors", type=float, nargs="+", default=[level.error for level in LEVELS])
     options = parser.parse_args()
-    reactions = options.reactions
-    wins = np.zeros((len(reactions), len(reactions)))
+    errors = options.errors
+    wins = np.zeros((len(errors), len(errors)))
     with ProcessPoolExecutor() as processes:
-        pairs = list(itertools.combinations(range(len(reactions)), 2))[::-1]  # the longest first
+        pairs = list(itertools.combinations(range(len(errors)), 2))[::-1]  # the longest first
         games = [
-            processes.submit(play, options.model, (reactions[a], reactions[b]), options.points)
-            for a, b in pairs
+            processes.submit(play, options.model, (errors[a], errors[b]), options.points) for a, b in pairs
         ]
         for (a, b), game in zip(pairs, games, strict=True):
             wins[a, b], wins[b, a] = game.result()
-    for reaction, row, rating in zip(reactions, wins, ratings(wins), strict=True):
-        print(f"reaction {reaction:3}  points won {row.astype(int)}  rating {rating:5.0f}")
+    for error, row, rating in zip(errors, wins, ratings(wins), strict=True):
+        print(f"error {error:4g}  points won {row.astype(int)}  rating {rating:5.0f}")
 
 
 if __name__ == "__main__":

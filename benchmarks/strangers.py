@@ -9,11 +9,11 @@ import argparse
 import random
 from collections import deque
 from concurrent.futures import ProcessPoolExecutor
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import arcade_dqn
-from arcade_dqn.envs.live import Controls
-from arcade_dqn.envs.pong.levels import level
+from arcade_dqn.envs.live import Controls, Level, Side
+from arcade_dqn.envs.pong.cartridge import PADDLE_X
 from arcade_dqn.envs.pong.live import LivePong
 from arcade_dqn.envs.registry import DEFAULT
 from arcade_dqn.play.match import Match, Seat
@@ -68,42 +68,47 @@ class Stranger:
         self._from, self._to, self._reached = self._row, y + ROW_OF_BALL + self._offset, 0
 
 
-def contest(model: str, name: str, points: int, reaction: int) -> str:
-    match = Match(
-        DEFAULT,
-        Seat("", arcade_dqn.load_agent(model), level=level("", reaction)),
-        Seat("", person_plays=True),
-        points=7,
-        seed=0,
-    )
+def contest(model: str, name: str, side: Side, points: int, error: float, seed: int) -> str:
+    """The model sits on `side`."""
+    theirs: Side = "left" if side == "right" else "right"
+    agent = Seat("", arcade_dqn.load_agent(model), level=Level("", "", error))
+    seats = {side: agent, theirs: Seat("", person_plays=True)}
+    match = Match(DEFAULT, seats["right"], seats["left"], points=7, seed=seed)
     match.can_rewind, court = False, match.env
     assert isinstance(court, LivePong)
-    temper, resting = PEOPLE[name], random.Random(0)
-    stranger = Stranger(temper, seed=0) if temper else None
+    temper, resting = PEOPLE[name], random.Random(seed)
+    stranger = Stranger(temper, seed) if temper else None
     won = lost = 0.0
     while won + lost < points:
         match.restart()
         idle = Controls(pointer=resting.uniform(42, 186) if won + lost else None)
         for _ in range(108_000):
-            match.advance({"left": stranger.controls(court.emulator.ball()) if stranger else idle})
+            if (ball := court.emulator.ball()) and theirs == "right":  # a stranger thinks it is on the left
+                ball = sum(PADDLE_X.values()) - ball[0], ball[1]
+            match.advance({theirs: stranger.controls(ball) if stranger else idle})
             if match.now.over:
                 break
-        won, lost = won + match.now.right, lost + match.now.left
+        won, lost = won + getattr(match.now, side), lost + getattr(match.now, theirs)
     missed = f"; it missed one ball in {stranger.balls / max(won, 1):.1f}" if stranger else ""
-    return f"{name}: the model won {won:.0f} of {won + lost:.0f} points ({won / (won + lost):.0%}){missed}"
+    share = f"{won:.0f} of {won + lost:.0f} points ({won / (won + lost):.0%})"
+    return f"{name}: from the {side}, the model won {share}{missed}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default="champion")
-    parser.add_argument("--points", type=int, default=100)
-    parser.add_argument("--reaction", type=int, default=0, help="the model's handicap, in frames")
+    parser.add_argument("--points", type=int, default=100, help="from each side")
+    parser.add_argument("--error", type=float, default=0, help="the model's handicap, in pixels")
     parser.add_argument("--against", nargs="+", choices=PEOPLE, default=list(PEOPLE)[::-1])
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with ProcessPoolExecutor() as processes:
         contests = [
-            processes.submit(contest, options.model, name, options.points, options.reaction)
+            processes.submit(
+                contest, options.model, name, side, options.points, options.error, options.seed + n
+            )
             for name in options.against
+            for n, side in enumerate(get_args(Side))
         ]
         for result in contests:
             print(result.result(), flush=True)

@@ -38,8 +38,8 @@ def epsilon(preset, progress, step, **counts):
 def test_only_games_that_wait_for_fire_get_it():
     assert Cartridge("breakout").survey.waits_for_fire
     assert not any(Cartridge(rom).survey.waits_for_fire for rom in ("pong", "freeway", "seaquest"))
-    fire = AutoFire(1)
-    pressed = np.array([fire(np.array([2, 1 if step == 10 else 3])) for step in range(100)]) == 1
+    fire, q = AutoFire(1), np.eye(4)
+    pressed = np.array([fire(History(q, q), q[[2, 1 if step == 10 else 3]]) for step in range(100)]) == 1
     assert np.argwhere(pressed).tolist() == [[10, 1], [PATIENCE, 0], [PATIENCE + 11, 1]]
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file
 
 import arcade_dqn
-from arcade_dqn.app.scenes.loading import start_match
+from arcade_dqn.app.scenes.loading import challenge
 from arcade_dqn.envs.bananas import arena, senses
 from arcade_dqn.envs.bananas.arena import BACK, FORWARD, LEFT, Arenas
 from arcade_dqn.envs.bananas.game import NUMBERS, PIXELS
@@ -102,7 +102,7 @@ def test_the_bundled_model_solves_it():
 
 
 def test_it_is_played_by_hand_and_waits_for_the_player(user):
-    start_match(user.window, bundled_model("banana"))
+    challenge(user.window, bundled_model("banana"))
     match = user.wait_for_game()
     match.rng = np.random.default_rng(1)  # the model scores 5 or less in about one game of eight
     match.restart()

@@ -1,11 +1,15 @@
+import copy
+
 import gymnasium
 import numpy as np
 import pytest
 
 import arcade_dqn
+from arcade_dqn.envs.history import History
 from arcade_dqn.envs.live import Controls
 from arcade_dqn.envs.pong.hand import Hand
-from arcade_dqn.envs.pong.levels import LEVELS, level
+from arcade_dqn.envs.pong.levels import LEVELS, Misjudgement
+from arcade_dqn.envs.pong.rallies import Restless
 from arcade_dqn.envs.registry import DEFAULT
 from arcade_dqn.play.match import Match, Seat
 from arcade_dqn.play.saliency import SaliencyOverlay
@@ -55,14 +59,40 @@ def test_the_champion_beats_an_idle_paddle(champion):
     assert right == 5 and left <= 1
 
 
-def test_a_slow_level_stands_still_until_the_ball_is_near(champion):
-    match, moved_at = Match(DEFAULT, Seat("", champion, level=level("", 90)), seed=0), None
-    while moved_at is None:
+def paddle_rows(screen):
+    return np.flatnonzero((screen[34:194, 141] == (92, 186, 92)).all(1))
+
+
+@pytest.mark.parametrize(
+    ("offset", "overshoot", "shift"), [(0, 0, 0), (5, 0, 5), (0, 0.25, -10), (-3, 0.1, -7)]
+)
+def test_a_weak_level_sees_its_paddle_out_of_place_and_all_else_as_it_is(offset, overshoot, shift):
+    screen = Match(DEFAULT, Seat("", person_plays=True), seed=0).now.screen
+    screen[40:44, 141:143] = 236  # a ball in its lane
+    seen = Misjudgement(100, offset, overshoot).seen(screen, "right", 140)
+    assert np.array_equal(paddle_rows(seen), paddle_rows(screen) + shift) and len(paddle_rows(seen)) == 16
+    assert (seen != screen).any(2).sum() == 2 * 4 * abs(shift)
+
+
+def test_the_rookie_goes_for_the_ball_and_misses_it_narrowly(champion):
+    match, gaps = Match(DEFAULT, Seat("", champion, level=LEVELS[0]), seed=0), []
+    while len(gaps) < 8:
         match.advance({})
-        if abs(match.env.emulator.paddle("right") - 109) > 1:
-            moved_at = match.env.emulator.ball_distance("right")
-            assert moved_at is not None, "it never moves while the ball flies away"
-    assert moved_at < 118 - 90 + 3 * 8
+        if match.env.emulator.ball_distance("right") == 0:
+            gap = abs(match.env.emulator.ball()[1] - 6 - match.env.emulator.paddle("right"))
+            gaps += [gap] * (gap > 11)
+        assert not match.now.over
+    assert np.median(gaps) < 30  # one that stood still would be out by a third of the court, 53
+
+
+def test_a_rally_that_comes_round_again_is_played_otherwise_but_a_new_one_is_not():
+    rally, between = (History(np.full((1, 1, 2, 4), value), np.zeros((1, 0))) for value in (9, 0))
+    choose, q = Restless(), np.array([[0.5, 0.47, -1]])
+    assert [choose(rally, q)[0] for _ in range(2)] == [0, 0]
+    twin = copy.copy(choose)
+    assert choose(rally, q) == twin(rally, q) == 1
+    choose(between, q)
+    assert choose(rally, q) == 0
 
 
 def test_after_a_rewind_the_same_game_plays_again(champion):

@@ -23,7 +23,7 @@ from arcade_dqn.app.chart import round_ticks
 from arcade_dqn.app.mind import NUMBER_WIDTH, as_pictures, bar_lengths
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.scenes.game import GameScene
-from arcade_dqn.app.scenes.loading import start_duel, start_match, start_watching
+from arcade_dqn.app.scenes.loading import challenge, start_duel, start_level, start_watching
 from arcade_dqn.app.scenes.menu import MenuScene
 from arcade_dqn.app.scenes.models import ModelsScene
 from arcade_dqn.app.scenes.quitting import QuitDialog
@@ -73,10 +73,36 @@ def test_watch_take_over_hand_back_train_and_watch_the_result(user):
     user.press("return")
     user.wait_for(lambda: not user.scene.followed.going)
     assert user.scene.followed.status.state == "stopped" and len(user.scene.curves.points_won("seconds")[0])
-    user.press("return")
+    user.press("left", "return")
     result = user.wait_for_game()
     user.wait(20)
     assert result.featured.name == training.run.name and len(result.now.estimates) >= 20
+
+
+def test_a_finished_run_shows_its_real_score_and_then_goes_easy_on_you(user, tiny_run, tmp_path):
+    run = library.add_run(RunFolder(shutil.copytree(tiny_run, tmp_path / "run")))
+    user.window.push(TrainingScene(user.window, run))
+    assert "Scoring it." in user.reads()
+    user.wait_for(lambda: user.scene.score)
+    real = arcade_dqn.evaluate(run.path, episodes=10).mean
+    assert f"{real:+.1f}" in user.reads() and run.score().mean == real
+
+    user.press("return")
+    match = user.wait_for_game()
+    assert match.seats["left"].person_plays and match.seats["right"].level == LEVELS[0]
+    user.press("l")
+    assert match.seats["right"].level is None and "Full strength. L goes easy" in user.reads()
+    while not match.now.over:
+        user.play(20)
+    assert not paths.records_file().exists(), "the ladder's record is of the champion alone"
+
+    shutil.copy(run.snapshot(0), run.best)
+    assert run.score() is None
+
+
+def test_a_model_that_is_named_plays_at_full_strength(user):
+    challenge(user.window, library.bundled_model(), goes_easy=False)
+    assert user.wait_for_game().seats["right"].level is None
 
 
 def test_a_whole_match_by_mouse_in_which_both_sides_score_and_serve(user):
@@ -104,7 +130,7 @@ def test_a_whole_match_by_mouse_in_which_both_sides_score_and_serve(user):
 
 
 def test_a_rewound_match_is_practice(user):
-    start_match(user.window, library.bundled_model("champion"), LEVELS[-1])
+    start_level(user.window, library.bundled_model("champion"), LEVELS[-1])
     match = user.wait_for_game()
     user.wait(200)
     frame = match.env.emulator.court.frame

@@ -29,7 +29,7 @@ class Agent:
         self.history: History | None = None
         self.q_values = np.zeros(len(self.card.actions), np.float32)
         self.choice = self._taken = 0  # indices into card.actions
-        self._filter = self.game.action_filter(self.card.view)
+        self._choose = self.game.chooser(self.card.view)
         self.adapter.reset()
 
     def act(self, observation: Any, info: dict[str, Any] | None = None) -> Any:
@@ -57,7 +57,7 @@ class Agent:
             self.history.push(np.array([self._taken]), frames, np.zeros(1, bool), masks)
         q_values = self.policy.q_values(self.history)
         self.q_values = q_values[0]
-        self.choice = self._taken = int(self._filter(self.history.best(q_values))[0])
+        self.choice = self._taken = int(self._choose(self.history, q_values)[0])
 
     def overruled(self, action: int) -> None:
         """Someone else has the controls and did this, so it is what the agent should remember."""
@@ -75,7 +75,7 @@ class Agent:
     def clone(self) -> Self:
         """An agent with the same memory that goes its own way from here. The network is shared."""
         twin = copy.copy(self)
-        twin.history, twin.adapter, twin._filter = map(copy.copy, (self.history, self.adapter, self._filter))  # type: ignore
+        twin.history, twin.adapter, twin._choose = map(copy.copy, (self.history, self.adapter, self._choose))  # type: ignore
         return twin
 
 

@@ -41,6 +41,7 @@ _BUTTONS = {
     pygame.CONTROLLER_BUTTON_Y: "i",
     pygame.CONTROLLER_BUTTON_START: "p",
     pygame.CONTROLLER_BUTTON_LEFTSHOULDER: "r",
+    pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: "l",
 }
 _STICK = {pygame.CONTROLLER_AXIS_LEFTX: ("left", "right"), pygame.CONTROLLER_AXIS_LEFTY: ("up", "down")}
 _KEYBOARD = -1  # gamepads are numbered from 0

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from arcade_dqn.agents.agent import playable
-from arcade_dqn.app.scenes.loading import start_duel, start_match, start_watching
+from arcade_dqn.app.scenes.loading import challenge, start_duel, start_watching
 from arcade_dqn.app.scenes.menu import MenuScene
 from arcade_dqn.app.scenes.models import add_dropped
 from arcade_dqn.app.scenes.play_setup import PlaySetupScene
@@ -56,7 +56,7 @@ def open_play(model: Source | None, left: Source | None) -> None:
     elif model is None:
         window.push(PlaySetupScene(window))
     else:
-        start_match(window, right)
+        challenge(window, right, goes_easy=False)
     window.run()
 
 

@@ -1,13 +1,14 @@
 """The description of a game. Nothing else asks which game it is: it asks this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 
 from arcade_dqn.envs.adapter import Adapter
+from arcade_dqn.envs.history import Chooser, History
 from arcade_dqn.envs.live import Film, Level, LiveEnv
 from arcade_dqn.envs.modules import GameModule
 from arcade_dqn.envs.vector import VectorEnv
@@ -99,9 +100,9 @@ class Game(ABC):
     def adapter(self, view: View, env: gymnasium.Env | None = None) -> Adapter:
         """Between an agent and this game's raw observations. With `env`, fitted to that one."""
 
-    def action_filter(self, view: View) -> Callable[[np.ndarray], np.ndarray]:
-        """Has the last word on a playing agent's choices, one for each game."""
-        return np.asarray
+    def chooser(self, view: View) -> Chooser:
+        """How a playing agent picks its action: the best, unless that would stall the game."""
+        return History.best
 
     @abstractmethod
     def live(self, two_seats: bool = False, points: int = 0) -> LiveEnv: ...

@@ -1,5 +1,6 @@
 """The latest frames and actions of each game: all that a network sees."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -35,3 +36,6 @@ class History:
     def best(self, values: np.ndarray) -> np.ndarray:
         """For each game, the allowed action with the highest value."""
         return (values if self.masks is None else np.where(self.masks, values, -np.inf)).argmax(1)
+
+
+Chooser = Callable[[History, np.ndarray], np.ndarray]  # from the Q-values of each game to its action

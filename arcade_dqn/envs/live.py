@@ -15,7 +15,7 @@ Values = Callable[[np.ndarray], np.ndarray]  # from frames to an agent's Q-value
 class Level(NamedTuple):
     name: str
     handicap: str  # in words
-    reaction: int  # in frames
+    error: float  # how far it misjudges, in the game's own measure; 0 is full strength
 
 
 class Controls(NamedTuple):
@@ -35,7 +35,6 @@ class Decision(NamedTuple):
     """An agent's input on one frame."""
 
     action: Any
-    level: Level | None = None
 
 
 class Tick(NamedTuple):
@@ -66,7 +65,8 @@ class LiveEnv(ABC):
     def reset(self, rng: np.random.Generator) -> None: ...
 
     @abstractmethod
-    def observe(self, side: Side, ram: bool) -> Any: ...
+    def observe(self, side: Side, ram: bool, level: Level | None = None) -> Any:
+        """What an agent in that seat is given to see."""
 
     def waits_for(self, controls: Controls) -> bool:
         """Whether time stands still while a person holds just these."""

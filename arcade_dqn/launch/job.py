@@ -3,9 +3,10 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -13,6 +14,25 @@ from arcade_dqn import paths
 from arcade_dqn.launch.request import in_use
 from arcade_dqn.runs.run_folder import RunFolder, config_text
 from arcade_dqn.settings.run import Settings
+
+
+def start_in_background(
+    arguments: Sequence[str],
+    variables: Mapping[str, str] = {},
+    stdout: IO | int = subprocess.DEVNULL,
+    stderr: IO | int = subprocess.DEVNULL,
+) -> subprocess.Popen:
+    process = subprocess.Popen(
+        [*paths.own_command(), *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=stdout,
+        stderr=stderr,
+        env=os.environ | dict(variables),
+        process_group=None if psutil.WINDOWS else 0,  # it may outlive the window
+    )
+    with suppress(psutil.Error):  # the window gets the cores first
+        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    return process
 
 
 class TrainingJob:
@@ -31,16 +51,7 @@ class TrainingJob:
         self._log = paths.log_dir() / f"train-{run.name}-{os.getpid()}.log"
         flags = [f"--config={self._config}", f"--{'resume' if resumed else 'out'}={run.path.absolute()}"]
         with self._log.open("wb") as log:
-            self._process = subprocess.Popen(
-                [*paths.own_command(), "train", "--headless", *flags],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=log,
-                env=os.environ | dict(variables),
-                process_group=None if psutil.WINDOWS else 0,  # it may outlive the window
-            )
-        with suppress(psutil.Error):  # the window gets the cores first
-            psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+            self._process = start_in_background(["train", "--headless", *flags], variables, stderr=log)
 
     def poll(self) -> None:
         if not self.running:

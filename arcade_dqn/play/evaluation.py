@@ -47,7 +47,7 @@ class EvaluationGames:
     def play(self) -> Iterator[None]:
         """Yields after each step. Play it `with` the pool."""
         policies = [load_policy(model) for model in self._models]  # while the workers start their emulators
-        first, action_filter = self.pool.reset(), self._game.action_filter(self._view)
+        first, choose = self.pool.reset(), self._game.chooser(self._view)
         history = History.begin(self._view, first.frames, first.masks)
         model, episode = np.divmod(np.arange(self.pool.size), self._slots)  # for each slot
         while (playing := episode < self.scores.shape[1]).any():
@@ -55,7 +55,7 @@ class EvaluationGames:
                 *(np.split(each, len(policies)) for each in (history.frames, history.actions)), strict=True
             )
             q = [policy.q_values(History(*share)) for policy, share in zip(policies, shares, strict=True)]
-            actions = action_filter(history.best(np.concatenate(q)))
+            actions = choose(history, np.concatenate(q))
             self.pool.send(np.where(playing, actions, REST))
             with one_numpy_thread():
                 steps = self.pool.receive()

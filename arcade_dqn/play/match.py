@@ -120,8 +120,8 @@ class Match:
             self._past.append((self.now, self.env.save(), memories))
         moves: dict[Side, Decision | Controls] = {}
         for side, agent in agents.items():
-            observation = self.env.observe(side, ram=agent.card.view.observation == "ram")
-            moves[side] = Decision(agent.act_unchecked(observation, self.env.info), self.seats[side].level)
+            observation = self.env.observe(side, agent.card.view.observation == "ram", self.seats[side].level)
+            moves[side] = Decision(agent.act_unchecked(observation, self.env.info))
         tick = self.env.step(moves | held)
         for side in agents.keys() & tick.overruled.keys():
             agents[side].overruled(tick.overruled[side])

@@ -1,5 +1,6 @@
 """A run folder: the only link between a trainer and whatever shows it."""
 
+import hashlib
 import os
 import time
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import Any, Self
 
 import tomli_w
 from filelock import FileLock, Timeout
+from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from arcade_dqn import paths
 from arcade_dqn.errors import ArcadeError
@@ -22,7 +24,7 @@ from arcade_dqn.settings.file import read_settings_file
 from arcade_dqn.settings.resolve import Layer, as_layer, resolve
 from arcade_dqn.settings.run import Settings
 
-_LOCK = ".lock"
+_LOCK, _SCORE = ".lock", "score.json"
 # A trainer on another machine that has been silent this long is gone: Colab has disconnected.
 TAKE_OVER_SECONDS = 30
 
@@ -38,6 +40,14 @@ def read_config(path: Path, obeys_edits: bool = False) -> Layer:
 
 def config_text(values: dict[str, Any]) -> str:
     return tomli_w.dumps({"format": FORMAT} | values)
+
+
+class Score(BaseModel):
+    """What a model scored in evaluation games."""
+
+    model: str  # its file's digest
+    mean: FiniteFloat
+    games: int
 
 
 @dataclass(frozen=True)
@@ -113,6 +123,19 @@ class RunFolder:
 
     def status(self) -> Status | None:
         return last_status(self.metrics)
+
+    def best_digest(self) -> str:
+        return hashlib.sha256(self.best.read_bytes()).hexdigest()
+
+    def score(self) -> Score | None:
+        """Of the model that is the best now, if it has been scored."""
+        with suppress(OSError, ValidationError):
+            score = Score.model_validate_json((self.path / _SCORE).read_bytes())
+            return score if score.model == self.best_digest() else None
+        return None
+
+    def write_score(self, score: Score) -> None:
+        write_atomically(self.path / _SCORE, score.model_dump_json().encode())
 
     def check_is_free(self) -> None:
         """A run never writes into a folder that holds something else."""

@@ -19,7 +19,7 @@ from arcade_dqn.app.widgets import Widgets, button_row
 from arcade_dqn.app.window import Window
 from arcade_dqn.envs.live import Controls, Level, Side
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.play.match import Match
+from arcade_dqn.play.match import Match, Seat
 from arcade_dqn.play.saliency import SaliencyOverlay
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
@@ -57,18 +57,26 @@ class GameScene(Scene):
     def _agent(self) -> Agent | None:
         return self.match.featured.agent if self.match.featured else None
 
+    @property
+    def _rival(self) -> Seat | None:
+        """The seat of a model that a person has challenged, outside the ladder."""
+        is_challenge = self._people == ["left"] and not self.level and self.match.game.levels
+        return self.match.seats["right"] if is_challenge else None
+
     def _keys(self) -> list[Key]:
         keys = []
         if self.shared_seat:
             held = self.shared_seat.person_plays
             label = "take over" if not held else "agent plays" if self._people else "hand back"
             keys.append(Key("space", "SPACE", label, held != bool(self._people)))
+        if rival := self._rival:
+            keys.append(Key("l", "L", "level", rival.level is None))
         keys += [Key("p", "P", "pause", self.paused), Key("n", "N", "step")]
         keys += [Key("-", "-", "slow", self.speed < 1), Key("+", "+", "fast", self.speed > 1)]
         if self.match.can_rewind:
             keys.append(Key("r", "R", "rewind", self.rewinding))
         if self._agent and self._agent.adapter.sees_screen:
-            keys.append(Key("i", "I", "see inside", self.overlay is not None))
+            keys.append(Key("i", "I", "inside" if self._rival else "see inside", self.overlay is not None))
         keys.append(Key("c", "C", "clip", self.recorder is not None))
         keys.append(Key("m", "M", "mute", self.window.speaker.muted))
         return [*keys, Key("f", "F", "full"), Key("back", "ESC", "back")]
@@ -79,6 +87,7 @@ class GameScene(Scene):
     def press(self, press: Press) -> None:
         actions: dict[str, Callable[[], object]] = {
             "space": self._pass_controls,
+            "l": self._switch_strength,
             "p": lambda: self._pause(not self.paused),
             "n": self._single_step,
             "-": lambda: self._change_speed(-1),
@@ -88,7 +97,7 @@ class GameScene(Scene):
         }
         if press.key == "click" and (key := self._key_under_pointer()):
             self.window.press(Press(key))
-        elif self.match.now.over and press.key not in ("i", "c"):
+        elif self.match.now.over and press.key not in ("i", "c", "l"):
             super().press(press)
         elif press.key == "click" and COURT.collidepoint(press.at):
             self._click_court()
@@ -117,6 +126,10 @@ class GameScene(Scene):
             self.window.inputs.mouse_steers = False  # nothing moves until the mouse moves
             if self.shared_seat.person_plays:
                 self.speed = min(self.speed, 1)
+
+    def _switch_strength(self) -> None:
+        if rival := self._rival:
+            rival.level = None if rival.level else self.match.game.levels[0]
 
     def _pause(self, paused: bool) -> None:
         if self.paused and not paused and self._person_is_playing:
@@ -245,6 +258,8 @@ class GameScene(Scene):
     def _caption(self) -> str:
         if self.level:
             return f"{self.level.name}: the {self.match.game.bundled_model}'s network, {self.level.handicap}"
+        if rival := self._rival:
+            return "It goes easy on you. L is full strength" if rival.level else "Full strength. L goes easy"
         if self.shared_seat and self.shared_seat.person_plays:
             return f"You steer: {self.match.env.how_to_steer}"
         if not self._agent:

@@ -46,17 +46,31 @@ def start_watching(window: Window, model: Path) -> None:
     window.push(LoadingScene(window, [model], build))
 
 
-def start_match(window: Window, model: Path, level: Level | None = None) -> None:
+def _match_against(window: Window, agent: Agent, name: str, level: Level | None = None) -> Match:
     """A person on the left, or alone in a game for one. The network watches, and can take their place."""
+    if not agent.game.points_to_win:
+        return Match.solo(agent, name, person_plays=True)
+    opponent, person = Seat(name, agent, level=level), Seat(name, agent, person_plays=True)
+    return Match(agent.game, opponent, person, match_points(window, agent.game))
+
+
+def start_level(window: Window, model: Path, level: Level) -> None:
+    """A rung of the ladder, whose result is kept."""
 
     def build(agent: Agent) -> Scene:
-        (name,) = model_names(model)
-        if not agent.game.points_to_win:
-            return GameScene(window, Match.solo(agent, name, person_plays=True), "PLAY")
-        opponent = Seat(level.name if level else name, agent, level=level)
-        person = Seat(name, agent, person_plays=True)
-        match = Match(agent.game, opponent, person, match_points(window, agent.game))
+        match = _match_against(window, agent, model_names(model)[0], level)
+        match.seats["right"].name = level.name
         return GameScene(window, match, "PLAY", level)
+
+    window.push(LoadingScene(window, [model], build))
+
+
+def challenge(window: Window, model: Path, goes_easy: bool = True) -> None:
+    """A match against any model. A key switches between its game's easiest level and full strength."""
+
+    def build(agent: Agent) -> Scene:
+        level = agent.game.levels[0] if goes_easy and agent.game.levels else None
+        return GameScene(window, _match_against(window, agent, model_names(model)[0], level), "PLAY")
 
     window.push(LoadingScene(window, [model], build))
 

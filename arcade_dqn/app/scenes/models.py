@@ -12,7 +12,7 @@ from arcade_dqn.app.inputs import Press
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview
 from arcade_dqn.app.scenes.compare import CompareScene
-from arcade_dqn.app.scenes.loading import start_match, start_watching
+from arcade_dqn.app.scenes.loading import challenge, start_watching
 from arcade_dqn.app.scenes.scene import Scene
 from arcade_dqn.app.scenes.training import TrainingScene
 from arcade_dqn.app.widgets import Choice, Widget, Widgets, button_row
@@ -20,7 +20,7 @@ from arcade_dqn.app.window import Window
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.runs import library
 from arcade_dqn.runs.model_file import ModelCard, read_card
-from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.run_folder import RunFolder, Score
 from arcade_dqn.runs.words import clock, distinct_names, percent, signed
 
 ROWS, ROW_HEIGHT = 9, 32
@@ -29,6 +29,10 @@ ROWS, ROW_HEIGHT = 9, 32
 class Entry:
     def __init__(self, name: str, model: Path, kind: str = "", run: RunFolder | None = None) -> None:
         self.name, self.model, self.kind, self.run = name, model, kind, run
+
+    @cached_property
+    def score(self) -> Score | None:
+        return self.run.score() if self.run else None
 
     @cached_property
     def summary(self) -> str:
@@ -40,8 +44,10 @@ class Entry:
                 return "not started"
         except (ArcadeError, OSError):
             return "can't be read"
-        points = "" if status.points_won is None else f" · won {percent(status.points_won)} of points"
-        return f"{status.label} · {clock(status.seconds)} · score {signed(status.mean_score)}{points}"
+        score = (
+            f"score {signed(self.score.mean)}" if self.score else f"{signed(status.mean_score)} in training"
+        )
+        return f"{status.label} · {clock(status.seconds)} · {score}"
 
 
 def scores_of(card: ModelCard) -> str:
@@ -114,7 +120,7 @@ class ModelsScene(Scene):
         self.watch, self.play, self.curve = button_row(
             FRect(312, 302, 316, 21),
             ("Watch", self._watch),
-            ("Play it", lambda: start_match(window, self.snapshot.value)),
+            ("Play it", lambda: challenge(window, self.snapshot.value)),
             ("Curve, resume", self._open_run),
         )
         self.tick, self.compare = button_row(
@@ -190,7 +196,9 @@ class ModelsScene(Scene):
             training = agent.card.training
             about = f"{agent.card.game}, after {clock(training.seconds)} and {training.step:,} steps"
             painter.text(about, 470, 251, theme.DIM, align="centre", room=316)
-            painter.text(scores_of(agent.card), 470, 262, align="centre", room=316)
+            score = self.entry.score if self.preview.playing == self.entry.model else None
+            about = f"score {signed(score.mean)} in {score.games} games" if score else scores_of(agent.card)
+            painter.text(about, 470, 262, align="centre", room=316)
         hint = "Drop a model file or a run folder on the window to add it."
         painter.text(hint, theme.MARGIN, 338, theme.DIM)
 

@@ -4,7 +4,7 @@ from pygame import FRect
 
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter
-from arcade_dqn.app.scenes.loading import match_points, start_duel, start_match, start_two_players
+from arcade_dqn.app.scenes.loading import match_points, start_duel, start_level, start_two_players
 from arcade_dqn.app.scenes.scene import Scene
 from arcade_dqn.app.user_files import SHORT_MATCH, Tally
 from arcade_dqn.app.widgets import Button, Choice, Widgets, button_row
@@ -48,7 +48,7 @@ class PlaySetupScene(Scene):
 
     def _level_button(self, rung: int, level: Level) -> Button:
         def play() -> None:
-            start_match(self.window, library.bundled_model(), level)
+            start_level(self.window, library.bundled_model(), level)
             self.window.preferences.change(lambda preferences: setattr(preferences, "level", level.name))
 
         return Button("", play, FRect(LADDER.x, LADDER.y + 44 * rung, LADDER.w, 38))

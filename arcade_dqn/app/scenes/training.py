@@ -3,6 +3,7 @@
 import math
 import random
 from concurrent.futures import Future
+from contextlib import suppress
 
 from pygame import FRect
 
@@ -11,17 +12,20 @@ from arcade_dqn.app.chart import Chart
 from arcade_dqn.app.followed_run import FollowedRun
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview, find_gpu
-from arcade_dqn.app.scenes.loading import start_match, start_watching
+from arcade_dqn.app.scenes.loading import challenge, start_watching
 from arcade_dqn.app.scenes.scene import FOOTER, Dialog, Scene
 from arcade_dqn.app.scenes.teach import TeachScene
 from arcade_dqn.app.widgets import Button, Choice, Widgets, button_row
 from arcade_dqn.app.window import Window
 from arcade_dqn.envs.registry import DEFAULT
+from arcade_dqn.errors import ArcadeError
 from arcade_dqn.launch.job import TrainingJob
 from arcade_dqn.launch.request import make_request
+from arcade_dqn.launch.scoring import ScoringJob
 from arcade_dqn.runs import library
 from arcade_dqn.runs.curves import Curves
-from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.metrics import Status
+from arcade_dqn.runs.run_folder import RunFolder, Score
 from arcade_dqn.runs.words import clock, percent, signed
 from arcade_dqn.settings.presets import preset_values, presets
 from arcade_dqn.settings.run import Settings
@@ -114,11 +118,13 @@ class TrainingScene(Scene):
             FOOTER,
             ("Stop", self._stop_or_resume),
             ("Watch it", lambda: start_watching(window, run.best)),
-            ("Play it", lambda: start_match(window, run.best)),
+            ("Play it", lambda: challenge(window, run.best)),
             ("Teach it", self._teach) if is_taught else ("New run", self._new_run),
         )
         self.widgets = Widgets([self.stop, self.watch, self.play, new, self.back_button()])
         self._was_going, self._catching_up, self._frames = True, False, 0
+        self.score: Score | None = None
+        self._scoring: ScoringJob | None = None
         self.poll()
 
     def open(self) -> None:
@@ -138,6 +144,8 @@ class TrainingScene(Scene):
 
     def leave(self) -> None:
         self.preview.close()
+        if self._scoring:
+            self._scoring.close()
 
     def update(self) -> None:
         self.preview.play(self.followed.newest_model)
@@ -163,11 +171,24 @@ class TrainingScene(Scene):
         self.watch.enabled = has_best
         self.play.enabled = has_best and followed.takes_a_person
         if self._was_going and not followed.going and has_best:
-            self.widgets = Widgets(self.widgets.all, focus=self.watch)
+            self.widgets = Widgets(self.widgets.all, focus=self.play if self.play.enabled else self.watch)
+            self._find_score()
         self._was_going = followed.going
+        if self._scoring:
+            self._scoring.poll()
+            self.score = self._scoring.score
         if self.curves.notice:
             self.window.say(self.curves.notice)
             self.curves.notice = None
+
+    def _find_score(self) -> None:
+        """Training games hold random actions and earlier weights, so the model plays some of its own."""
+        if self._scoring:
+            self._scoring.close()
+        self.score, self._scoring = self.run.score(), None
+        if not self.score:
+            with suppress(ArcadeError):  # its game may not be installed here
+                self._scoring = ScoringJob(self.run, 10 if self.followed.game.is_slow else 100)
 
     def _stop_or_resume(self) -> None:
         if self.followed.going:
@@ -208,15 +229,31 @@ class TrainingScene(Scene):
         painter.panel(box, f"↑ {which}, FROM {clock(agent.card.training.seconds)}" if agent else "")
         if not status:
             return
+        if not self.followed.going and (self.score or (self._scoring and self._scoring.running)):
+            return self._draw_score(painter, box, status)
         starting = self.followed.going and not self.followed.has_begun
         figures = {"Points won": percent(status.points_won)} if self._points else {}
         figures = figures or {"Games": f"{status.episodes:,}"}
         figures |= {
-            "Mean score": signed(status.mean_score),
+            "Training score": signed(status.mean_score),
             "Steps": f"{status.step:,}",
             "Steps a second": "-" if starting else f"{status.steps_per_second:,.0f}",
         }
         painter.figures(figures, box, top=24)
+
+    def _draw_score(self, painter: Painter, box: FRect, status: Status) -> None:
+        if self.score:
+            painter.text(
+                signed(self.score.mean), box.centerx, box.y + 22, theme.GOLD, 3, "centre", box.w - 16
+            )
+        else:
+            dots = "." * (1 + self._frames // 20 % 3)
+            painter.text(f"Scoring it{dots}", box.centerx - 56, box.y + 26, theme.GOLD, 2)
+        about = (
+            f"its mean score in {self.score.games} evaluation games" if self.score else "in games of its own"
+        )
+        painter.text(about, box.centerx, box.y + 50, theme.TEXT, align="centre")
+        painter.text(f"after {status.step:,} steps", box.centerx, box.y + 63, theme.DIM, align="centre")
 
     def _draw_progress(self, painter: Painter) -> None:
         status, bar = self.followed.status, FRect(12, 309, 470, 9)

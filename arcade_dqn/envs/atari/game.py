@@ -1,6 +1,6 @@
 """Any Atari game for one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from arcade_dqn.envs.atari.env import AtariEnv, FilmedEnv
 from arcade_dqn.envs.atari.fire import AutoFire
 from arcade_dqn.envs.atari.live import LiveAtari
 from arcade_dqn.envs.game import Game, Spaces
+from arcade_dqn.envs.history import Chooser
 from arcade_dqn.envs.live import FRAMES_A_SECOND, Film, LiveEnv
 from arcade_dqn.envs.vector import Env, SerialEnvs, VectorEnv
 from arcade_dqn.errors import ArcadeError
@@ -120,9 +121,9 @@ class AtariGame(Game):
     def adapter(self, view: View, env: gymnasium.Env | None = None) -> Adapter:
         return AtariAdapter(self.cartridge, view) if env is None else FittedAdapter(self.cartridge, view, env)
 
-    def action_filter(self, view: View) -> Callable[[np.ndarray], np.ndarray]:
+    def chooser(self, view: View) -> Chooser:
         can_help = self.cartridge.survey.waits_for_fire and Action.FIRE in (keys := self._keys(view))
-        return AutoFire(keys.index(Action.FIRE)) if can_help else np.asarray
+        return AutoFire(keys.index(Action.FIRE)) if can_help else super().chooser(view)
 
     def live(self, two_seats: bool = False, points: int = 0) -> LiveEnv:
         return LiveAtari(self.cartridge)

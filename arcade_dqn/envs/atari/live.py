@@ -7,7 +7,7 @@ import numpy as np
 from ale_py import Action
 
 from arcade_dqn.envs.atari.emulator import Cartridge
-from arcade_dqn.envs.live import Controls, Decision, LiveEnv, Side, Tick, Values
+from arcade_dqn.envs.live import Controls, Decision, Level, LiveEnv, Side, Tick, Values
 
 
 def joystick(controls: Controls, keys: list[Action]) -> int:
@@ -35,7 +35,7 @@ class LiveAtari(LiveEnv):
             self.ale.act(Action.NOOP)
         self._screen = self.ale.getScreenRGB()
 
-    def observe(self, side: Side, ram: bool) -> np.ndarray:
+    def observe(self, side: Side, ram: bool, level: Level | None = None) -> np.ndarray:
         return self.ale.getRAM() if ram else self._screen
 
     def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from arcade_dqn.envs.gym.env import blaming
-from arcade_dqn.envs.live import Controls, Decision, LiveEnv, Side, Tick, Values
+from arcade_dqn.envs.live import Controls, Decision, Level, LiveEnv, Side, Tick, Values
 from arcade_dqn.errors import ArcadeError
 
 
@@ -35,7 +35,7 @@ class LiveGym(LiveEnv):
         if self.env.has_wrapper_attr("action_masks"):
             self.info = {"action_mask": self.env.get_wrapper_attr("action_masks")()} | info
 
-    def observe(self, side: Side, ram: bool) -> Any:
+    def observe(self, side: Side, ram: bool, level: Level | None = None) -> Any:
         return self._observation
 
     def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:

@@ -6,11 +6,13 @@ import numpy as np
 
 from arcade_dqn.envs.atari.game import AtariGame
 from arcade_dqn.envs.game import Teachable
+from arcade_dqn.envs.history import Chooser
 from arcade_dqn.envs.live import LiveEnv
 from arcade_dqn.envs.pong.cartridge import POINTS_TO_WIN, PongEmulator
 from arcade_dqn.envs.pong.league import LeagueEnv
 from arcade_dqn.envs.pong.levels import LEVELS
 from arcade_dqn.envs.pong.live import LivePong
+from arcade_dqn.envs.pong.rallies import Restless
 from arcade_dqn.envs.vector import Env
 from arcade_dqn.settings.environment import Rules, View
 
@@ -35,6 +37,10 @@ class Pong(AtariGame):
         return LeagueEnv(
             PongEmulator(self.cartridge.start()), rules, view, rng, scripted=opponent == "script"
         )
+
+    def chooser(self, view: View) -> Chooser:
+        """Only in a picture with lanes can it tell that the ball is gone, and the rally over."""
+        return Restless() if view.lanes and view.observation == "pixels" else super().chooser(view)
 
     def live(self, two_seats: bool = False, points: int = 0) -> LiveEnv:
         return LivePong(self.cartridge, two_seats, points or POINTS_TO_WIN)

@@ -1,32 +1,46 @@
-"""The opponents on the Play screen: the champion's own network, with slower and slower reactions."""
+"""The levels of play. A weaker one is the same network, misjudging as a person does."""
+
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from arcade_dqn.envs.live import FRAMES_A_SECOND, Level
-from arcade_dqn.envs.pong.cartridge import PADDLE_X
+from arcade_dqn.envs.live import Level, Side
 
-COURT_LENGTH = PADDLE_X["right"] - PADDLE_X["left"]  # in pixels, and so in frames of the ball's flight
-REACTION_SPREAD = 8  # frames; nobody reacts equally fast each time
-
-
-def level(name: str, reaction: int) -> Level:
-    handicap = f"taking {reaction / FRAMES_A_SECOND:.2f} s to react" if reaction else "at full strength"
-    return Level(name, handicap, reaction)
-
+COURT_ROWS = slice(34, 194)  # of the screen
+PADDLE_COLUMNS = {"left": slice(16, 20), "right": slice(140, 144)}
+USUAL_REACH = 80  # pixels. A reach of this length overshoots by the level's error, on average.
+FURTHEST = 40  # pixels that it can be out by
 
 # benchmarks/ladder.py checks that the gaps in strength are even.
 LEVELS = (
-    level("Rookie", 108),
-    level("Amateur", 99),
-    level("Club", 90),
-    level("Pro", 81),
-    level("Champion", 0),
+    Level("Rookie", "often far from the ball", 14),
+    Level("Amateur", "misjudging many balls", 7),
+    Level("Club", "misjudging some balls", 3.5),
+    Level("Pro", "now and then a little out", 1.5),
+    Level("Champion", "at full strength", 0),
 )
 
 
-def waking_distance(reaction: int, rng: np.random.Generator) -> float:
-    """A slow player stands still until a coming ball is this near, and so misses by arriving late.
+class Misjudgement(NamedTuple):
+    """How a player is wrong about one ball. It sees its paddle out of place, and steers by what it sees."""
 
-    Delaying its sight would not do: the network times its shots so finely that any delay ruins them all.
-    """
-    return COURT_LENGTH - rng.normal(reaction, REACTION_SPREAD)
+    start: int  # where the paddle was when the ball turned toward it
+    offset: float
+    overshoot: float  # a share of the way from there
+
+    @classmethod
+    def draw(cls, error: float, paddle: int, rng: np.random.Generator) -> Self:
+        return cls(paddle, rng.normal(0, error), min(rng.exponential(error / USUAL_REACH), 0.5))
+
+    def seen(self, screen: np.ndarray, side: Side, paddle: int) -> np.ndarray:
+        shift = round(np.clip(self.offset - self.overshoot * (paddle - self.start), -FURTHEST, FURTHEST))
+        screen = screen.copy()
+        lane, bare = screen[COURT_ROWS, PADDLE_COLUMNS[side]], screen[COURT_ROWS.start, 0]
+        is_paddle = (lane != bare).any(2) & (lane.min(2) < 200)  # the ball is white, and stays where it is
+        rows, columns = np.nonzero(is_paddle)
+        colours, lane[is_paddle] = lane[is_paddle], bare
+        if len(rows):  # never quite out of sight
+            rows += np.clip(shift, min(0, 3 - rows.max()), max(0, len(lane) - 4 - rows.min()))
+        fits = (rows >= 0) & (rows < len(lane))
+        lane[rows[fits], columns[fits]] = colours[fits]
+        return screen

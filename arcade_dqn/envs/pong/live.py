@@ -11,7 +11,7 @@ from arcade_dqn.envs.atari.live import LiveAtari
 from arcade_dqn.envs.live import Controls, Decision, Level, Side, Tick
 from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, SCORE, Move, PongEmulator, Push
 from arcade_dqn.envs.pong.hand import Hand
-from arcade_dqn.envs.pong.levels import waking_distance
+from arcade_dqn.envs.pong.levels import Misjudgement
 
 # Two greedy networks would play the same rally for ever, so between them actions are sticky.
 STICKY_BETWEEN_AGENTS = 0.25
@@ -30,28 +30,35 @@ class LivePong(LiveAtari):
     def reset(self, rng: np.random.Generator) -> None:
         self.emulator.reset(self._two_seats)
         self._rng, self._held = rng, {"left": Push.NONE, "right": Push.NONE}
-        self._wakes_at: dict[Side, float] = {}
+        self._misjudged: dict[Side, Misjudgement] = {}
         for _ in range(rng.integers(2, 31)):
             self.emulator.advance(Push.NONE, Push.NONE)
         self._screen = self.ale.getScreenRGB()
 
-    def observe(self, side: Side, ram: bool) -> np.ndarray:
-        return self._screen[:, ::-1] if side == "left" else super().observe(side, ram)
+    def observe(self, side: Side, ram: bool, level: Level | None = None) -> np.ndarray:
+        seen = super().observe(side, ram)
+        if level and level.error and self.emulator.ball_distance(side) is not None:
+            paddle = self.emulator.paddle(side)
+            if side not in self._misjudged:
+                self._misjudged[side] = Misjudgement.draw(level.error, paddle, self._rng)
+            seen = self._misjudged[side].seen(seen, side, paddle)
+        else:
+            self._misjudged.pop(side, None)
+        return seen[:, ::-1] if side == "left" else seen
 
     def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:
         is_duel = self._two_seats and all(isinstance(move, Decision) for move in moves.values())
         made: dict[Side, Move] = {"left": Push.NONE, "right": Push.NONE}
         overruled: dict[Side, int] = {}
         for side, move in moves.items():
-            if isinstance(move, Decision) and self._is_alert(side, move.level):
+            if isinstance(move, Decision):
                 if self._rng.random() >= STICKY_BETWEEN_AGENTS * is_duel:
                     self._held[side] = PUSH_OF_ACTION[move.action]
                 made[side] = self._held[side]
                 continue
             # No key is held, and a person's paddle doesn't coast, so the agent must not expect it to.
             overruled[side] = PUSH_OF_ACTION.index(Push.NONE)
-            if isinstance(move, Controls):
-                made[side] = self._hands[side].move(move, getattr(self.emulator.court, side).position)
+            made[side] = self._hands[side].move(move, getattr(self.emulator.court, side).position)
         before = self.emulator.save() if max(self._scores()) == self.points - 1 else None
         point = self.emulator.advance(made["left"], made["right"])
         over = max(self._scores()) >= self.points
@@ -68,19 +75,9 @@ class LivePong(LiveAtari):
     def _scores(self) -> list[int]:
         return self.ale.getRAM()[list(SCORE)].tolist()
 
-    def _is_alert(self, side: Side, level: Level | None) -> bool:
-        if not (level and level.reaction):
-            return True
-        if (distance := self.emulator.ball_distance(side)) is None:
-            self._wakes_at.pop(side, None)
-            return False
-        if side not in self._wakes_at:
-            self._wakes_at[side] = waking_distance(level.reaction, self._rng)
-        return distance <= self._wakes_at[side]
-
     def save(self) -> Any:
-        return self.emulator.save(), self._screen, copy.copy(self._wakes_at)
+        return self.emulator.save(), self._screen, copy.copy(self._misjudged)
 
     def restore(self, saved: Any) -> None:
-        emulator, self._screen, self._wakes_at = saved
+        emulator, self._screen, self._misjudged = saved
         self.emulator.restore(emulator)
