@@ -3,9 +3,11 @@
 import ctypes
 import os
 import sys
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class ArcadeError(Exception):
@@ -14,6 +16,10 @@ class ArcadeError(Exception):
 
 class GameError(ArcadeError):
     """A fault of the game's, not of the learner's. What was learned up to it is sound."""
+
+
+class CodeError(ArcadeError):
+    """A mistake in a user's own network, loss or reward."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str], way_out: str = "") -> ArcadeError:
@@ -30,7 +36,23 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
-    return f"{type(error).__name__}: {error}"
+    said = error.msg if isinstance(error, SyntaxError) else str(error)
+    return f"{type(error).__name__}: {said}"
+
+
+def place_of(error: BaseException) -> str:
+    """The last line on the way to this error that a user wrote, in brackets. Empty if there is none."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return f" ({error.filename}, line {error.lineno})"
+    libraries = (f"{Path(__file__).parent}{os.sep}", f"{Path(os.__file__).parent}{os.sep}", "<frozen")
+    lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    theirs = [
+        (file, line)
+        for file, line in lines
+        if not (file.startswith(libraries) or "-packages" in file)
+        and (Path(file).is_absolute() or file[0] == "<")
+    ]
+    return " ({}, line {})".format(*theirs[-1]) if theirs else ""
 
 
 def say(text: str) -> None:

@@ -43,6 +43,18 @@ def added_games_file() -> Path:
     return Path(os.environ.get(GAMES_VARIABLE) or _USER.user_data_path / "games.json")
 
 
+def named_code_file() -> Path:
+    return added_games_file().with_name("code.json")
+
+
+def pictures_dir() -> Path:
+    return _USER.user_pictures_path / "Arcade DQN"
+
+
+def exports_dir() -> Path:
+    return _USER.user_documents_path / "Arcade DQN"
+
+
 def log_dir() -> Path:
     return _USER.user_log_path
 

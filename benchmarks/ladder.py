@@ -11,6 +11,7 @@ from arcade_dqn.envs.live import Level
 from arcade_dqn.envs.pong.levels import LEVELS
 from arcade_dqn.envs.registry import DEFAULT
 from arcade_dqn.play.match import Match, Seat
+from arcade_dqn.play.ratings import Bout, rate
 
 
 def play(model: str, errors: tuple[float, float], points: int) -> tuple[float, float]:
@@ -34,15 +35,6 @@ def play(model: str, errors: tuple[float, float], points: int) -> tuple[float, f
     return totals[0], totals[1]
 
 
-def ratings(wins: np.ndarray) -> np.ndarray:
-    """Bradley-Terry strengths, where wins[a, b] is how many points a won from b."""
-    wins = wins + 0.25 * (1 - np.eye(len(wins)))  # so that a whitewash stays finite
-    strength = np.ones(len(wins))
-    for _ in range(2000):
-        strength = wins.sum(1) / ((wins + wins.T) / np.add.outer(strength, strength)).sum(1)
-    return 400 * np.log10(strength / strength[0])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="champion")
@@ -58,7 +50,8 @@ def main() -> None:
         ]
         for (a, b), game in zip(pairs, games, strict=True):
             wins[a, b], wins[b, a] = game.result()
-    for error, row, rating in zip(errors, wins, ratings(wins), strict=True):
+    ratings = rate(len(errors), [Bout(a, b, wins[a, b], wins[b, a]) for a, b in pairs]).rating
+    for error, row, rating in zip(errors, wins, ratings - ratings[0], strict=True):
         print(f"error {error:4g}  points won {row.astype(int)}  rating {rating:5.0f}")
 
 

@@ -79,7 +79,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     for kind in ("DATA", "CONFIG", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
-    for folder in ("Desktop", "Videos"):
+    for folder in ("Desktop", "Videos", "Pictures", "Documents"):
         monkeypatch.setenv(f"XDG_{folder.upper()}_DIR", str(home / folder))
     return home
 

@@ -181,6 +181,6 @@ def test_the_published_banana_settings_explore_by_episodes():
 def test_best_by_episode_keeps_the_highest_moving_mean(tmp_path):
     settings = {"best_by": "episode", "mean_window": 5, "snapshots": 2, "games": 1, "finalists": 0}
     run = RunFolder(arcade_dqn.train(env="cartpole", episodes=60, out=tmp_path / "run", **settings))
-    steps, means = Curves.of(run).mean_scores("steps")
+    steps, means = Curves.of(run).smoothed("score", "steps")
     best = read_card(run.best).training
     assert best.score == pytest.approx(means.max()) and best.step in steps

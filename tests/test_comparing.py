@@ -45,7 +45,7 @@ def test_the_seeds_of_a_sweep_are_a_mean_and_a_band(run, cli, tmp_path):
     first, second = experiments(runs)
     assert (first.label, second.differences) == ("learner q-learning (3 seeds)", {"learner": "sarsa"})
     band = first.band("episodes")
-    assert (band.lowest[0], band.mean[0], band.highest[0], first.final_score) == (1, 3, 6, 3)
+    assert (band.lowest[0], band.mean[0], band.highest[0], first.final()) == (1, 3, 6, 3)
     assert cli("plot", tmp_path / "s", "--out", tmp_path / "a.svg")[0] == 0
     assert "learner sarsa (3 seeds)" in (tmp_path / "a.svg").read_text()
 
@@ -75,5 +75,5 @@ def test_learners_with_different_settings_and_a_run_with_no_score_are_compared(r
     runs[0].run.metrics.write_text("")
     runs[0] = Curves.of(runs[0].run)
     table, network = experiments(runs)
-    assert table.differences.keys() == network.differences.keys() and table.final_score is None
+    assert table.differences.keys() == network.differences.keys() and table.final() is None
     assert "learner=dqn" in " ".join(text.get_text() for text in figure.draw_figure(runs).axes[1].texts)

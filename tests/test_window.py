@@ -72,7 +72,9 @@ def test_watch_take_over_hand_back_train_and_watch_the_result(user):
     assert user.scene.run == training.run
     user.press("return")
     user.wait_for(lambda: not user.scene.followed.going)
-    assert user.scene.followed.status.state == "stopped" and len(user.scene.curves.points_won("seconds")[0])
+    assert user.scene.followed.status.state == "stopped" and len(
+        user.scene.curves.measured("points_won", "seconds")[0]
+    )
     user.press("left", "return")
     result = user.wait_for_game()
     user.wait(20)

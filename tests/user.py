@@ -58,6 +58,14 @@ class User:
             self.wait(frames)
             self.key(name, down=False)
 
+    def type(self, text):
+        """Then Enter. Each letter is a key too, as on a real keyboard."""
+        for letter in text:
+            if letter.isascii() and letter.isalpha():
+                self.press(letter.lower())
+            self.send(pygame.TEXTINPUT, text=letter)
+        self.press("return")
+
     def point(self, x, y):
         self.send(pygame.MOUSEMOTION, pos=self.window.painter.to_window(x, y))
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 import gymnasium
 import numpy as np
 
+from arcade_dqn.agents import own_networks
 from arcade_dqn.agents.protocols import Policy
 from arcade_dqn.agents.tabular.table import TablePolicy
 from arcade_dqn.envs.game import Game
@@ -14,6 +15,7 @@ from arcade_dqn.envs.history import History
 from arcade_dqn.envs.registry import game_of
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.machine import one_numpy_thread
+from arcade_dqn.own_code import Code
 from arcade_dqn.runs.library import Source, find_model
 from arcade_dqn.runs.model_file import ModelCard, damaged, read_card
 
@@ -97,12 +99,16 @@ def load_policy(path: Path) -> Policy:
     return load_network(path, card)
 
 
-def load_agent(model: Source | None = None, env: gymnasium.Env | None = None) -> Agent:
+def load_agent(
+    model: Source | None = None, env: gymnasium.Env | None = None, network: Code | None = None
+) -> Agent:
     """Load a bundled name, a model file or a run folder (its best model).
 
     With `env`, the agent fits itself to that environment's frame skip, actions and masks, or raises.
-    Without, an Atari agent takes the raw screen on every frame.
+    Without, an Atari agent takes the raw screen on every frame. A model that was trained with a
+    `network` of one's own needs it again.
     """
+    own_networks.offer(network)
     path = find_model(model)
     card, game = playable(path)
     return Agent(load_policy(path), card, game, env)

@@ -11,6 +11,8 @@ Weights = dict[str, np.ndarray]
 
 
 class Learner(Protocol):
+    latest_q: np.ndarray  # behind its latest choices: for each game and action, in the rewards' units
+
     @property
     def hardware(self) -> str: ...
 

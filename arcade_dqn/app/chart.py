@@ -1,4 +1,4 @@
-"""The live chart of a run: scores above, and below them the share of points won and ε."""
+"""The live chart of a run: a measure above, and below them the share of points won and ε."""
 
 import math
 from collections.abc import Callable
@@ -7,9 +7,11 @@ import numpy as np
 from pygame import FRect, Surface
 
 from arcade_dqn.app import theme
+from arcade_dqn.app.chart_controls import ChartControls
 from arcade_dqn.app.painter import Painter, Point
-from arcade_dqn.runs.curves import Curves
-from arcade_dqn.runs.words import brief, clock
+from arcade_dqn.runs.curves import TITLES, Axis, Curves, Measure, is_logarithmic
+from arcade_dqn.runs.words import brief, clock, compact
+from arcade_dqn.settings.run import Budget
 
 MOST_DOTS = 600
 
@@ -22,8 +24,11 @@ def round_ticks(low: float, high: float, most: int) -> list[float]:
 
 
 class Axes:
-    def __init__(self, painter: Painter, box: FRect, end: float, low: float, high: float) -> None:
+    def __init__(
+        self, painter: Painter, box: FRect, end: float, low: float, high: float, scale: Callable = np.asarray
+    ) -> None:
         self._painter, self.box, self._end, self._low, self._high = painter, box, end, low, high
+        self._scale = scale
 
     def _points(self, curve: tuple[np.ndarray, np.ndarray], most: int) -> list[Point]:
         """Evenly thinned, so that a long run costs no more to draw than a short one."""
@@ -32,7 +37,8 @@ class Axes:
         return list(zip(xs.clip(max=self.box.right).tolist(), self._y(curve[1][kept]).tolist(), strict=True))
 
     def _y(self, values: np.ndarray) -> np.ndarray:
-        shares = (values.clip(self._low, self._high) - self._low) / (self._high - self._low)
+        low, high = self._scale([self._low, self._high])
+        shares = (self._scale(values.clip(self._low, self._high)) - low) / (high - low)
         return self.box.bottom - shares * self.box.h
 
     def grid(self, labels: dict[float, str]) -> None:
@@ -50,9 +56,9 @@ class Axes:
         outline = self._points((along, low), 100) + self._points((along, high), 100)[::-1]
         self._painter.shape(outline, (red, green, blue))
 
-    def dots(self, curve: tuple[np.ndarray, np.ndarray], colour: theme.Colour) -> None:
+    def dots(self, curve: tuple[np.ndarray, np.ndarray], colour: theme.Colour, size: int = 2) -> None:
         for x, y in self._points(curve, MOST_DOTS):
-            self._painter.fill(FRect(x - 1, y - 1, 2, 2), colour)
+            self._painter.fill(FRect(x - size / 2, y - size / 2, size, size), colour)
 
     def line(self, curve: tuple[np.ndarray, np.ndarray], colour: theme.Colour, weight: int = 1) -> None:
         self._painter.line(self._points(curve, int(self.box.w)), colour, weight)
@@ -77,36 +83,80 @@ class CachedDrawing:
             self._drawn = painter.size, painter.surface.subsurface(place).copy()
 
 
+def axis_marks(axis: Axis, end: float, most: int) -> dict[float, str]:
+    if axis != "seconds":
+        return {tick: compact(tick) for tick in round_ticks(0, max(end, most), most) if tick <= end}
+    unit = 1 if end < 120 else 60
+    return {
+        tick * unit: clock(tick * unit)
+        for tick in round_ticks(0, max(end / unit, most), most)
+        if tick * unit <= end
+    }
+
+
+def axes_for(painter: Painter, box: FRect, end: float, measure: Measure, values: np.ndarray) -> Axes:
+    """With a grid that spans these values."""
+    low, high = (values.min(), values.max()) if len(values) else (0, 1)
+    if is_logarithmic(measure, values):
+        powers = round_ticks(math.log10(low), math.log10(high), min(5, int(math.log10(high / low))))
+        axes, ticks = Axes(painter, box, end, low, high, np.log10), [10**power for power in powers]
+    else:
+        high = max(high, low + max(abs(low) * 1e-3, 1e-9)) if high > low else low + 1
+        axes, ticks = Axes(painter, box, end, low, high), round_ticks(low, high, 5)
+    axes.grid({tick: brief(tick) for tick in ticks})
+    return axes
+
+
 class Chart(CachedDrawing):
-    def __init__(self, box: FRect, curves: Curves, points_to_win: int, seconds: float) -> None:
+    def __init__(
+        self, box: FRect, curves: Curves, controls: ChartControls, points_to_win: int, budget: Budget
+    ) -> None:
         super().__init__(box, self._paint)
-        self.curves, self._points, self._planned_seconds = curves, points_to_win, seconds
+        self.curves, self._controls, self._points = curves, controls, points_to_win
+        self._planned = {"seconds": budget.minutes * 60, "steps": budget.steps, "episodes": budget.episodes}
 
     def _paint(self, painter: Painter) -> None:
-        box, curves = self.box, self.curves
+        box, curves, axis = self.box, self.curves, self._controls.axis.value
         painter.panel(box)
-        seconds = max(self._planned_seconds, curves.status.seconds if curves.status else 0, 10)
-        upper = FRect(box.x + 36, box.y + 22, box.w - 54, box.h * 0.42)
-        lower = FRect(upper.x, upper.bottom + 28, upper.w, box.bottom - upper.bottom - 48)
+        end = max(self._planned[axis], curves.measured("epsilon", axis)[0].max(initial=0), 10)
+        upper = FRect(box.x + 40, box.y + 22, box.w - 58, box.h * 0.52)
+        lower = FRect(upper.x, upper.bottom + 26, upper.w, box.bottom - upper.bottom - 46)
+        self._paint_measure(painter, upper, end)
 
-        scores = curves.scores("seconds")[1]
-        low, high = scores.min(initial=-self._points), scores.max(initial=self._points or 1)
-        axes = Axes(painter, upper, seconds, low, high)
-        axes.grid({tick: brief(tick) for tick in round_ticks(low, high, 5)})
-        axes.dots(curves.scores("seconds"), theme.DIM)
-        axes.line(curves.mean_scores("seconds"), theme.GOLD)
-        legend = {"SCORE": theme.TEXT, "each game": theme.DIM, f"mean of {curves.window}": theme.GOLD}
-        self._legend(painter, box.y + 7, legend)
-
-        axes = Axes(painter, lower, seconds, 0, 1)
+        axes = Axes(painter, lower, end, 0, 1)
         axes.grid({0: "0%", 0.5: "50%", 1: "100%"})
-        axes.line(curves.epsilons("seconds"), theme.CYAN)
-        axes.line(curves.points_won("seconds"), theme.GREEN)
+        axes.line(curves.measured("epsilon", axis), theme.CYAN)
+        axes.line(curves.measured("points_won", axis), theme.GREEN)
         legend = {"POINTS WON": theme.GREEN} if self._points else {}
         self._legend(painter, lower.y - 15, legend | {"ε: random moves": theme.CYAN})
+        axes.mark(axis_marks(axis, end, 6))
 
-        unit = 1 if seconds < 120 else 60
-        axes.mark({tick * unit: clock(tick * unit) for tick in round_ticks(0, seconds / unit, 6)})
+    def _paint_measure(self, painter: Painter, box: FRect, end: float) -> None:
+        curves, (axis, measure, window) = self.curves, self._controls.view
+        each, line = curves.measured(measure, axis), curves.smoothed(measure, axis, window)
+        beside = curves.smoothed("return", axis, window) if measure == "q" else curves.measured("eval", axis)
+        spanned: list = [
+            line[1] if measure in ("q", "loss") else each[1],
+            beside[1] if measure != "loss" else [],
+        ]
+        spanned += [[-self._points, self._points] if measure in ("score", "eval") else []]
+        axes = axes_for(painter, box, end, measure, np.concatenate(spanned))
+        legend = {TITLES[measure].upper(): theme.GOLD}
+        if measure == "score":
+            axes.dots(each, theme.DIM)
+            legend = {
+                "SCORE": theme.TEXT,
+                "each game": theme.DIM,
+                f"mean of {window or curves.window}": theme.GOLD,
+            }
+            legend["evaluation games"] = theme.ORANGE
+        axes.line(line, theme.GOLD)
+        if measure == "q":
+            axes.line(beside, theme.ORANGE)
+            legend["the return that really followed"] = theme.ORANGE
+        elif measure != "loss":
+            axes.dots(beside, theme.ORANGE, size=4)
+        self._legend(painter, self.box.y + 7, legend)
 
     def _legend(self, painter: Painter, y: float, entries: dict[str, theme.Colour]) -> None:
         x = self.box.x + 8

@@ -21,6 +21,11 @@ _KEYS = {
     pygame.K_SPACE: "space",
     pygame.K_ESCAPE: "back",
     pygame.K_TAB: "next",
+    pygame.K_BACKSPACE: "erase",
+    pygame.K_DELETE: "erase",
+    pygame.K_END: "end",
+    pygame.K_PAGEUP: "page-up",
+    pygame.K_PAGEDOWN: "page-down",
     pygame.K_F11: "f",
     pygame.K_MINUS: "-",
     pygame.K_KP_MINUS: "-",
@@ -48,10 +53,11 @@ _KEYBOARD = -1  # gamepads are numbered from 0
 
 
 class Press(NamedTuple):
-    """A key by name, or click, point, scroll-up, scroll-down or interrupt (focus or a gamepad is lost)."""
+    """A key by name, or text, click, point, scroll-up, scroll-down or interrupt (lost focus or gamepad)."""
 
     key: str
     at: Point = (0, 0)
+    text: str = ""  # typed or pasted
 
 
 def _key_name(event: pygame.Event) -> str:
@@ -82,6 +88,12 @@ class Inputs:
 
     def read(self, event: pygame.Event, to_canvas: Callable[[float, float], Point]) -> Press | None:
         match event.type:
+            case pygame.TEXTINPUT:
+                return Press("text", text=event.text)
+            case pygame.KEYDOWN if event.key == pygame.K_v and event.mod & (
+                pygame.KMOD_CTRL | pygame.KMOD_META
+            ):
+                return Press("text", text=pygame.scrap.get_text())
             case pygame.KEYDOWN:
                 return self._press(_KEYBOARD, event.scancode, _key_name(event))
             case pygame.KEYUP:

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from pygame import FRect
 
+from arcade_dqn.agents import own_networks
 from arcade_dqn.agents.agent import Agent, load_agent
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter, fitted
 from arcade_dqn.errors import ArcadeError, explain
 from arcade_dqn.play.match import Match, Seat
+from arcade_dqn.runs.model_file import read_card
 
 
 @cache
@@ -23,6 +25,8 @@ def _load_torch() -> None:
 
 def load_in_window(model: Path) -> Agent:
     _load_torch()
+    if (design := read_card(model).network) and design.network:
+        own_networks.offer_if_trained_here(design.network)
     return load_agent(model)
 
 

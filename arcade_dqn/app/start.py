@@ -1,8 +1,10 @@
 """The ways into the window. Bad input is refused before it opens."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from arcade_dqn.agents import own_networks
 from arcade_dqn.agents.agent import playable
 from arcade_dqn.app.scenes.loading import challenge, start_duel, start_watching
 from arcade_dqn.app.scenes.menu import MenuScene
@@ -10,13 +12,16 @@ from arcade_dqn.app.scenes.models import add_dropped
 from arcade_dqn.app.scenes.play_setup import PlaySetupScene
 from arcade_dqn.app.scenes.quitting import ask_to_quit
 from arcade_dqn.app.scenes.teach_setup import open_teaching
+from arcade_dqn.app.scenes.tournament import TournamentScene
 from arcade_dqn.app.scenes.training import TrainingScene, start_training
 from arcade_dqn.app.window import Window
+from arcade_dqn.envs.game import Game
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.launch.request import Request
 from arcade_dqn.play.match import check_can_share
 from arcade_dqn.runs import library
 from arcade_dqn.runs.library import Source
+from arcade_dqn.runs.model_file import ModelCard
 
 
 def window_on_menu() -> Window:
@@ -31,9 +36,16 @@ def open_menu() -> None:
     window_on_menu().run()
 
 
+def _check_opens(path: Path) -> tuple[ModelCard, Game]:
+    card, game = playable(path)
+    if card.network and card.network.network:
+        own_networks.candidates(path, card.network.network)
+    return card, game
+
+
 def open_watch(model: Source | None) -> None:
     path = library.find_model(model)
-    playable(path)
+    _check_opens(path)
     window = window_on_menu()
     start_watching(window, path)
     window.run()
@@ -41,7 +53,7 @@ def open_watch(model: Source | None) -> None:
 
 def _match_model(model: Source | None, alone: bool = False) -> Path:
     path = library.find_model(model)
-    card, game = playable(path)
+    card, game = _check_opens(path)
     if not (alone and game.takes_a_person(card.view)):
         check_can_share(game, card)
     return path
@@ -57,6 +69,17 @@ def open_play(model: Source | None, left: Source | None) -> None:
         window.push(PlaySetupScene(window))
     else:
         challenge(window, right, goes_easy=False)
+    window.run()
+
+
+def open_tournament(
+    sources: Sequence[Source], env: str | None, seed: int, rounds: int, csv: Path | None
+) -> None:
+    for source in sources:
+        if not Path(source).expanduser().exists():
+            library.find_model(source)
+    window = window_on_menu()
+    window.push(TournamentScene(window, sources, env, seed, rounds, csv))
     window.run()
 
 

@@ -49,17 +49,16 @@ class Button(Widget):
 class Choice[T](Widget):
     """One of a few options, stepped through with left and right."""
 
-    LABEL_WIDTH = 64
-
     def __init__(
         self, label: str, box: FRect, options: dict[T, str], changed: Callable[[], object] = lambda: None
     ) -> None:
         self.label, self.box, self.options, self._changed = label, box, options, changed
         self.value: T = next(iter(options))
+        self.label_width = 64 if label else 0
 
     @property
     def _dial(self) -> FRect:
-        return FRect(self.box.x + self.LABEL_WIDTH, self.box.y, self.box.w - self.LABEL_WIDTH, self.box.h)
+        return FRect(self.box.x + self.label_width, self.box.y, self.box.w - self.label_width, self.box.h)
 
     def press(self, press: Press) -> bool:
         steps = {"left": -1, "right": 1, "accept": 1, "click": -1 if press.at[0] < self._dial.centerx else 1}
@@ -76,7 +75,7 @@ class Choice[T](Widget):
         if focused:
             painter.outline(dial, theme.GOLD)
         ink = theme.TEXT if self.enabled else theme.EDGE
-        painter.text(self.options[self.value], dial.centerx, top, ink, align="centre", room=dial.w - 30)
+        painter.text(self.options[self.value], dial.centerx, top, ink, align="centre", room=dial.w - 26)
         can_turn = self.enabled and len(self.options) > 1
         arrows = theme.EDGE if not can_turn else theme.GOLD if focused else theme.DIM
         painter.text("◀", dial.x + 7, top, arrows)

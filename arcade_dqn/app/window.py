@@ -29,6 +29,8 @@ MOST_FRAMES_CAUGHT_UP = 4
 class Stacked(Protocol):
     """What the window needs of a scene."""
 
+    takes_text: bool
+
     def press(self, press: Press) -> None: ...
     def update(self) -> None: ...
     def draw(self, painter: Painter) -> None: ...
@@ -171,7 +173,7 @@ class Window:
             self.press(press)
 
     def press(self, press: Press) -> None:
-        if press.key in ("f", "m"):
+        if press.key in ("f", "m") and not self.scenes[-1].takes_text:
             self.toggle("full_screen" if press.key == "f" else "muted")
         else:
             self.scenes[-1].press(press)

@@ -1,15 +1,14 @@
 """What each command does. Each imports only what it needs, because imports are most of the start-up."""
 
-import json
 import sys
 import time
 from argparse import Namespace
 from collections import Counter
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from arcade_dqn.cli.terminal import print_table
 from arcade_dqn.errors import ArcadeError, prints_to_stderr, say
 
 
@@ -95,28 +94,15 @@ def follow(options: Namespace) -> None:
 
 
 def eval(options: Namespace) -> None:
-    from arcade_dqn.play.evaluation import evaluate
+    from arcade_dqn.cli import classes
 
-    def show(finished: int) -> None:
-        if sys.stderr.isatty():
-            end = "\n" if finished == options.episodes else ""
-            print(f"\r{finished} of {options.episodes} games played", end=end, file=sys.stderr, flush=True)
+    classes.score(options)
 
-    with prints_to_stderr():
-        result = evaluate(
-            options.model, options.episodes, options.sticky, options.seed, show, options.max_episode_steps
-        )
-    if options.json:
-        return print(json.dumps(asdict(result)))
-    print("Scores:", *(f"{score:g}" for score in result.scores))
-    played = f"{len(result.scores)} games of {result.env}, sticky {result.sticky:g}, seed {result.seed}"
-    print(f"Mean {result.mean:+.2f} (std {result.std:.2f}) in {played}")
-    if result.cut_off:
-        print(
-            f"{result.cut_off} were cut off at {result.max_episode_steps:,} steps, and count as they stood."
-        )
-    if result.timed_out:
-        print(f"{result.timed_out} ran into the game's own time limit.")
+
+def tournament(options: Namespace) -> None:
+    from arcade_dqn.cli import classes
+
+    classes.tournament(options)
 
 
 def plot(options: Namespace) -> None:
@@ -124,16 +110,22 @@ def plot(options: Namespace) -> None:
     from arcade_dqn.runs.figure import save_figure
     from arcade_dqn.runs.library import find_runs
 
+    if options.smooth < 0:
+        raise ArcadeError(f"smooth can't be {options.smooth}: it should be 1 or more.")
     runs = [Curves.of(run) for source in options.runs for run in find_runs(source)]
-    save_figure(runs, options.out.expanduser(), options.x)
+    save_figure(runs, options.out.expanduser(), options.x, options.y, options.smooth)
     print(options.out)
 
 
 def export(options: Namespace) -> None:
-    from arcade_dqn.runs.export import export_csv
-    from arcade_dqn.runs.library import find_run
+    from arcade_dqn.runs.export import export_episodes, export_model
+    from arcade_dqn.runs.library import find_model, find_run
+    from arcade_dqn.runs.model_file import SUFFIX
 
-    export_csv(find_run(options.run), options.out.expanduser())
+    if options.out.suffix.lower() == SUFFIX:
+        export_model(find_model(options.run), options.out.expanduser())
+    else:
+        export_episodes(find_run(options.run), options.out.expanduser())
     print(options.out)
 
 
@@ -145,19 +137,6 @@ def record(options: Namespace) -> None:
             options.model, options.out, options.seconds, options.left, options.saliency, options.seed
         )
     print(path)
-
-
-def _print_table(rows: list[tuple[str, ...]], heading: tuple[str, ...] = (), words: int = 2) -> None:
-    """The first columns are words, and the rest figures."""
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    names = heading or [""] * len(rows[0])
-    columns = (Column(name, justify="left" if n < words else "right") for n, name in enumerate(names))
-    table = Table(*columns, box=None, pad_edge=False, show_header=bool(heading))
-    for row in rows:
-        table.add_row(*row)
-    Console(width=10_000, markup=False, emoji=False, highlight=False).print(table)  # so that no name is cut
 
 
 def runs(_: Namespace) -> None:
@@ -172,13 +151,23 @@ def runs(_: Namespace) -> None:
         name = run.name if names[run.name] == 1 else str(run.path)
         if s := run.status():
             rows.append(
-                (name, s.label, f"{s.step:,}", clock(s.seconds), signed(s.mean_score), percent(s.points_won))
+                (
+                    name,
+                    s.label,
+                    f"{s.step:,}",
+                    clock(s.seconds),
+                    signed(s.mean_score),
+                    percent(s.points_won),
+                    run.game_name(),
+                )
             )
         else:
-            rows.append((name, "not started", "-", "-", "-", "-"))
+            rows.append((name, "not started", "-", "-", "-", "-", run.game_name()))
     if not rows:
         return print(f"No runs yet in {runs_dir()}. Start one with `arcade-dqn train`.")
-    _print_table(rows, ("run", "state", "steps", "time", "score", "points won"))
+    print_table(
+        rows, ("run", "state", "steps", "time", "score", "points won", "game"), ("run", "state", "game")
+    )
     say(f"Scores are the moving mean of training games. The runs are in {runs_dir()}.")
 
 
@@ -186,7 +175,7 @@ def presets(options: Namespace) -> None:
     from arcade_dqn.settings.presets import presets
 
     if options.name is None:
-        return _print_table([*presets().items()])
+        return print_table([*presets().items()])
     from arcade_dqn.launch.request import in_use, make_request
     from arcade_dqn.runs.run_folder import config_text
 
@@ -202,7 +191,10 @@ def doctor(_: Namespace) -> None:
 
 def add_games(options: Namespace) -> None:
     from arcade_dqn.envs.modules import add
+    from arcade_dqn.envs.registry import find_game
 
+    if ".py:" in options.module:
+        return print(find_game(options.module, may_import=True)["env"])
     if not (games := add(options.module.strip()).games):
         raise ArcadeError(
             f"{options.module} adds no game. When imported, it should give gymnasium.register a new id."
@@ -226,6 +218,6 @@ def uninstall_launcher(_: Namespace) -> None:
 
 
 def emulator_worker(_: Namespace) -> None:
-    from arcade_dqn.envs.pool import serve
+    from arcade_dqn.envs.workers import serve
 
     serve()

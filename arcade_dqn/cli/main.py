@@ -17,6 +17,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from arcade_dqn.cli.parser import parse
 
         options = parse(arguments)
+        if networks := getattr(options, "networks", None):
+            from arcade_dqn.agents import own_networks
+
+            own_networks.offer(networks)
         getattr(commands, (options.command or "menu").replace("-", "_"))(options)
         sys.stdout.flush()
     except (ArcadeError, OSError) as error:

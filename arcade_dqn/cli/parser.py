@@ -11,12 +11,17 @@ from arcade_dqn.errors import ArcadeError, unknown
 from arcade_dqn.paths import WORKER_COMMAND
 
 MODEL_HELP = "a bundled name, a model file or a run folder (default: the menu's)"
+CLASS_HELP = "or a folder or zip of hand-ins"
 ABBREVIATIONS = {"--lr": "--learning-rate", "--eps": "--epsilon-end", "--tau": "--target-tau"}
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise ArcadeError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -70,24 +75,39 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     follow = command("follow", "open the window on a run that something else is writing")
     follow.add_argument("run", metavar="RUN", help="a run's folder or name")
 
-    evaluate = command("eval", "score a model over whole games")
-    evaluate.add_argument("model", nargs="?", metavar="MODEL", help=MODEL_HELP)
+    evaluate = command("eval", "score a model over whole games, or a class's models on the same ones")
+    evaluate.add_argument("models", nargs="*", metavar="MODEL_OR_FOLDER", help=f"{MODEL_HELP}; {CLASS_HELP}")
     evaluate.add_argument("--episodes", type=int, default=20, metavar="N", help="games to play (default: 20)")
     evaluate.add_argument("--sticky", type=float, metavar="P", help="sticky actions (default: 0.25 on Atari)")
     evaluate.add_argument("--max-episode-steps", type=int, metavar="N", help="default: as in its training")
-    evaluate.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the games (default: 0)")
-    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
-    plot = command("plot", "score curves of one run or several")
+    tournament = command("tournament", "play models against each other in a game for two, and rank them")
+    tournament.add_argument(
+        "models", nargs="+", metavar="MODEL_OR_FOLDER", help=f"models or runs, {CLASS_HELP}"
+    )
+    tournament.add_argument("--rounds", type=int, default=8, metavar="N", help="bouts for each (default: 8)")
+    tournament.add_argument(
+        "--window", action="store_true", help="show the table there, and play any pairing"
+    )
+    for scoring in (evaluate, tournament):
+        scoring.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the games (default: 0)")
+        scoring.add_argument("--env", metavar="GAME", help="the game to play (default: that of most)")
+        scoring.add_argument("--csv", type=_path, metavar="FILE", help="also write the table to a .csv file")
+        scoring.add_argument("--json", action="store_true", help="print JSON")
+
+    plot = command("plot", "curves of one run or several")
     plot.add_argument("runs", nargs="+", metavar="RUN", help="a run's folder or name, or a sweep's folder")
     plot.add_argument("--out", type=Path, required=True, metavar="FILE", help=".png, .svg, .pdf or .jpg")
     plot.add_argument(
         "--x", choices=("steps", "episodes", "seconds"), default="steps", help="the horizontal axis"
     )
 
-    export = command("export", "a run's episodes as CSV")
+    plot.add_argument("--y", choices=("score", "eval", "loss", "q"), default="score", help="what is drawn")
+    plot.add_argument("--smooth", type=int, default=0, metavar="N", help="draw the mean of the last N points")
+
+    export = command("export", "a run's episodes as CSV, or its best model as a file to hand in")
     export.add_argument("run", metavar="RUN", help="a run's folder or name")
-    export.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .csv file")
+    export.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .csv or .safetensors file")
 
     record = command("record", "save a clip of a model at play")
     record.add_argument("model", nargs="?", metavar="MODEL", help=MODEL_HELP)
@@ -99,12 +119,20 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     record.add_argument("--saliency", action="store_true", help="show which pixels the decisions rest on")
     record.add_argument("--seed", type=int, default=0, metavar="N", help="seeds the game (default: 0)")
 
+    for opening in (watch, play, follow, evaluate, tournament, record):
+        opening.add_argument(
+            "--network", dest="networks", action="append", metavar="FILE.py:NAME",
+            help="the network of your own that a model was trained with; may be repeated",
+        )  # fmt: skip
+
     command("doctor", "what it will train on, and a short proof that this works")
     command("runs", "list your runs")
     presets = command("presets", "list the presets, or print one as a settings file")
     presets.add_argument("name", nargs="?", metavar="NAME")
     add_games = command("add-games", "make the Gymnasium games of a package, or of your own file, known")
-    add_games.add_argument("module", metavar="MODULE", help="a name to import, or a .py file")
+    add_games.add_argument(
+        "module", metavar="MODULE", help="a name to import, a .py file, or FILE.py:FUNCTION"
+    )
     command("install-launcher", "put the app in the applications menu and on the desktop")
     command("uninstall-launcher", "take it out again")
 
@@ -139,6 +167,8 @@ def _add_settings(train: argparse.ArgumentParser) -> None:
             options = {"metavar": "|".join(kinds_of(name) or get_args(kind))}
         elif name == "env_arg":
             options = {"metavar": "KEY=VALUE", "action": "append"}
+        elif name in ("network", "reward"):
+            options = {"metavar": "FILE.py:NAME"}
         elif field.default is None:
             options = {"metavar": "N"}
         if HEADINGS[name] not in sections:

@@ -46,6 +46,7 @@ class Game(ABC):
     bundled_model = ""
     is_slow = False  # whether its steps are worth processes of their own
     evaluation_sticky = 0.0
+    frames_a_step = 1  # in the usual count of steps
     points_to_win = 0  # in a game of rallies, each of which one side wins
     has_numbered_states = False
     can_be_steered = False
@@ -95,6 +96,13 @@ class Game(ABC):
     @abstractmethod
     def make_envs(self, rules: Rules, view: View, seed: int, indices: Sequence[int]) -> VectorEnv:
         """Some of the side-by-side games. One with the same seed and index is the same in any process."""
+
+    @abstractmethod
+    def raw_env(self, rules: Rules, rng: np.random.Generator) -> gymnasium.Env:
+        """For an agent from elsewhere, which preprocesses for itself. One of its steps is a frame."""
+
+    @abstractmethod
+    def action_space(self) -> gymnasium.Space: ...
 
     @abstractmethod
     def adapter(self, view: View, env: gymnasium.Env | None = None) -> Adapter:

@@ -17,7 +17,8 @@ import gymnasium
 from gymnasium.envs.registration import EnvSpec
 from pydantic import BaseModel, ConfigDict
 
-from arcade_dqn.errors import ArcadeError, explain, prints_to_stderr, say
+from arcade_dqn.envs import made
+from arcade_dqn.errors import ArcadeError, explain, place_of, prints_to_stderr, say
 from arcade_dqn.files import UserFile
 from arcade_dqn.paths import added_games_file
 from arcade_dqn.settings.environment import GameId
@@ -38,6 +39,7 @@ class GameModule(BaseModel):
 
     name: str  # MODULE, or MODULE:FUNCTION for a package's entry point
     folder: str = ""  # none for an installed package
+    maker: str = ""  # a function in it that makes the game, where the module registers none
 
     def __str__(self) -> str:
         return str(self._file) if self.folder else self.name
@@ -77,18 +79,21 @@ class GameModule(BaseModel):
                 imported = importlib.import_module(name)
                 if function:
                     getattr(imported, function)()
+                if self.maker:
+                    made.register(getattr(imported, self.maker), self.maker)
         except Exception as error:
-            raise ArcadeError(f"Can't import {self}. {explain(error)}") from None
+            raise ArcadeError(f"Can't import {self}. {explain(error)}{place_of(error)}") from None
         file = getattr(imported, "__file__", None)
         if self.folder and self._file.is_file() and not (file and self._file.samefile(file)):
             raise ArcadeError(f"Python has another module named {name}. Rename {self._file}.")
         news = {env: spec for env, spec in gymnasium.registry.items() if spec is not before.get(env)}
-        if taken := news.keys() & (before.keys() - {env for specs in _registered.values() for env in specs}):
+        ours = {made.id_of(self.maker or "-"), *(env for specs in _registered.values() for env in specs)}
+        if taken := news.keys() & (before.keys() - ours):
             gymnasium.registry.update(before)
             raise ArcadeError(
                 f"{self} registers {min(taken)}, which is another game's id. Give it a new one."
             )
-        if was_imported and not name.startswith(_OUR_OWN):  # by the user's script
+        if was_imported and not (name.startswith(_OUR_OWN) or self.maker):  # by the user's script
             news = {env: spec for env, spec in before.items() if _maker(spec).startswith(f"{name}.")}
         _registered[self], _folder_of[name] = news, self.folder
 
@@ -135,6 +140,14 @@ def add(name: str) -> GameModule:
         return note(GameModule(name=name, folder=str(Path.cwd())))
     plugins = (plugin for plugin in _plugins() if plugin.name.startswith((f"{top}.", f"{top}:")))
     return note(next(plugins, GameModule(name=name)))
+
+
+def with_maker(module: GameModule, typed: str) -> GameModule | None:
+    """For FILE.py:NAME, where NAME is no id of a game but a function or class that makes one."""
+    is_id = any(_is_spelled(env, typed) for env in module.games)
+    if is_id or not callable(getattr(sys.modules.get(module.name), typed, None)):
+        return None
+    return note(module.model_copy(update={"maker": typed}))
 
 
 def _plugins() -> list[GameModule]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium
 
-from arcade_dqn.envs import modules
+from arcade_dqn.envs import made, modules
 from arcade_dqn.envs.atari import game as atari
 from arcade_dqn.envs.bananas import game as bananas
 from arcade_dqn.envs.game import Game
@@ -45,20 +45,32 @@ def _describe(game_id: GameId, module: modules.GameModule | None) -> Game:
     return described(game_id) if described else GymGame(game_id, module)
 
 
-def find_game(name: str, may_import: bool = False, source: str = "") -> dict[str, Any]:
-    """The settings that a name stands for. It may read MODULE:ID, as in `gymnasium.make`."""
-    module, _, typed = name.strip().rpartition(":")
+def find_game(name: Any, may_import: bool = False, source: str = "") -> dict[str, Any]:
+    """The settings that a name stands for. It may read MODULE:ID or FILE.py:FUNCTION, or be a function."""
+    if isinstance(name, gymnasium.Env):
+        raise ArcadeError("env should be a function that makes the game, since several are played at once.")
+    if callable(name):
+        return {"env": made.register(name)}
+    module, _, typed = str(name).strip().rpartition(":")
     added: modules.GameModule | None
     if module and typed and may_import:
         added = modules.add(module)
+        if making := modules.with_maker(added, typed):
+            added, typed = making, made.id_of(typed)
     else:
         added = modules.find(typed, source)
         if may_import and not added and not _is_known(typed):
             added = modules.add_plugins(typed)
-    env = _spelled(typed or name)
+    env = _spelled(typed or str(name))
     if settings := atari.as_settings(env):
         return settings
     return {"env": env} | ({"env_source": source or added.source()} if added and env in added.games else {})
+
+
+def game_named(name: Any) -> Game:
+    """For what a user has typed or passed."""
+    found = find_game(name, may_import=True)
+    return game_of(GameId(**{key: value for key, value in found.items() if key in GameId.model_fields}))
 
 
 def _is_known(name: str) -> bool:

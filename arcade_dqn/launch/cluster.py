@@ -16,7 +16,9 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
+from arcade_dqn import own_code
 from arcade_dqn.envs import modules
+from arcade_dqn.envs.modules import GameModule
 from arcade_dqn.envs.registry import game_of
 from arcade_dqn.errors import ArcadeError, say
 from arcade_dqn.files import PARTIAL
@@ -28,6 +30,7 @@ from arcade_dqn.machine import CORES_VARIABLE
 from arcade_dqn.paths import GAMES_VARIABLE
 from arcade_dqn.runs.run_folder import RunFolder
 from arcade_dqn.settings.resolve import as_layer, resolve
+from arcade_dqn.settings.run import OWN_CODE
 from arcade_dqn.training.stopping import OWNER_VARIABLE
 
 CONNECT_SECONDS = 5
@@ -57,15 +60,21 @@ class _NodeRun:
         self.stopping = True
 
     def train(
-        self, values: dict[str, Any], luggage: dict[str, bytes], module: str, cores: int
+        self, values: dict[str, Any], luggage: dict[str, bytes], module: GameModule | None, cores: int
     ) -> tuple[bytes, str]:
         """The run's folder, if it came to have one, and what went wrong, if anything did."""
         with tempfile.TemporaryDirectory(prefix="arcade-dqn-") as scratch:
-            places = {name: _unpack(packed, Path(scratch, name)) for name, packed in luggage.items()}
+            places: dict[str, Any] = {
+                name: _unpack(packed, Path(scratch, name)) for name, packed in luggage.items()
+            }
             run = RunFolder(places.pop("resume", Path(scratch, "run")))
             os.environ[GAMES_VARIABLE] = str(Path(scratch, "games.json"))
             if module:
-                modules.note(modules.GameModule(name=module))
+                modules.note(module.model_copy(update={"folder": ""}))
+            for name in places.keys() & OWN_CODE:  # the user gave it at home
+                places[name] = own_code.give(
+                    f"{places[name]}:{values[name].rpartition(':')[2]}", name, noted=True
+                )
             variables = {CORES_VARIABLE: str(cores), OWNER_VARIABLE: str(os.getpid())}
             job = TrainingJob(resolve(as_layer(values | places)), run, run.exists(), variables)
             while job.running:
@@ -132,10 +141,12 @@ def train_on_cluster(requests: Sequence[Request], jobs: int, address: str) -> It
             settings, run, resumed = request
             game, values = games[settings.game], in_use(settings)
             luggage = {name: _pack(Path(values[name])) for name in FINDERS if values.get(name)}
+            files = {name: values[name].rpartition(":")[0] for name in OWN_CODE if values.get(name)}
+            luggage |= {name: _pack(Path(file)) for name, file in files.items()}
             luggage |= {"resume": _pack(run.path)} if run and resumed else {}
             cores, gpus = min(1 + game.is_slow, most_cores), int(has_gpu and may_use_a_gpu(settings))
             actor = ray.remote(max_concurrency=2, num_cpus=cores, num_gpus=gpus)(_NodeRun).remote()
-            result = actor.train.remote(values, luggage, game.module.name if game.module else "", cores)
+            result = actor.train.remote(values, luggage, game.module, cores)
             going[result] = actor, run
 
         def receive(done: Any) -> tuple[str, str]:

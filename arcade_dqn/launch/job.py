@@ -12,6 +12,7 @@ import psutil
 
 from arcade_dqn import paths
 from arcade_dqn.launch.request import in_use
+from arcade_dqn.machine import lower_priority
 from arcade_dqn.runs.run_folder import RunFolder, config_text
 from arcade_dqn.settings.run import Settings
 
@@ -30,8 +31,7 @@ def start_in_background(
         env=os.environ | dict(variables),
         process_group=None if psutil.WINDOWS else 0,  # it may outlive the window
     )
-    with suppress(psutil.Error):  # the window gets the cores first
-        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    lower_priority(process.pid)  # the window gets the cores first
     return process
 
 

@@ -56,6 +56,8 @@ def check_origins_fit(settings: Settings, unused: dict[str, str]) -> None:
         theirs = settings_of_model(source, is_taught=True)
         free = {"epsilon_start", *GameId.model_fields, "loss"} - {"env"}
         needed[source] = {"value_bins": None} | {name: theirs[name] for name in theirs.keys() - free}
+        if theirs["network"] and values["network"]:  # its probe will tell if this is the same one
+            del needed[source]["network"]
     if source := values.get("choices_from", ""):
         taught = RunFolder(Path(source)).settings()
         fixed = {"env", "clip_steps", *taught.view.flat()} - {"stack", "past_actions"}

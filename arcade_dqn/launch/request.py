@@ -1,10 +1,13 @@
 """What was asked for: which settings, in which folder, new or resumed. All is checked before any work."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arcade_dqn import own_code
+from arcade_dqn.agents import own_networks
 from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.registry import DEFAULT, TEACHABLE, find_game, game_of
 from arcade_dqn.errors import ArcadeError
@@ -14,12 +17,19 @@ from arcade_dqn.runs.run_folder import RunFolder, read_config
 from arcade_dqn.settings.environment import GameId
 from arcade_dqn.settings.learning import PlanningSettings, TableSettings
 from arcade_dqn.settings.resolve import Given, Layer, as_layer, preset_layer, resolve
-from arcade_dqn.settings.run import BUDGETS, Hardware, Settings, Teacher, without_folders
+from arcade_dqn.settings.run import BUDGETS, OWN_CODE, Hardware, Settings, Teacher, without_folders
 from arcade_dqn.settings.unused import check_all_obeyed, unused_settings
 from arcade_dqn.training.clock import Clock
 
 # All that a resumed run may change. The rest would make it another experiment on the same curve.
-MAY_CHANGE = (*BUDGETS, *Hardware.model_fields, "checkpoint_seconds", "tensorboard", "average_share")
+MAY_CHANGE = (
+    *BUDGETS,
+    *Hardware.model_fields,
+    "checkpoint_seconds",
+    "tensorboard",
+    "average_share",
+    "eval_share",
+)
 TABLES = (*TableSettings.kinds(), *PlanningSettings.kinds())
 
 
@@ -63,15 +73,17 @@ def make_request(
     from_file = read_config(Path(config).expanduser(), obeys_edits=True) if config else {}
     # Importing runs code, so a file can't name a module.
     layers = [_with_its_game(from_file, may_import=False), _with_its_game(as_layer(values), may_import=True)]
+    layers = [_with_its_code(layers[0], is_given=False), _with_its_code(layers[1], is_given=True)]
     run = None if out is None else RunFolder(Path(out).expanduser())
     if resume is not None:
         resumed = find_run(resume)
         if run and run.path.resolve() != resumed.path.resolve():
             raise ArcadeError("A resumed run goes on in its own folder. Leave out --out.")
-        return Request(_resumed_settings(resumed, layers), resumed, True)
+        return Request(_with_code_found(_resumed_settings(resumed, layers)), resumed, True)
     if run:
         run.check_is_free()
-    return Request(_new_settings([origins.with_full_paths(layer) for layer in layers]), run, False)
+    settings = _new_settings([origins.with_full_paths(layer) for layer in layers])
+    return Request(_with_code_found(settings), run, False)
 
 
 def _with_its_game(layer: Layer, may_import: bool) -> Layer:
@@ -79,11 +91,33 @@ def _with_its_game(layer: Layer, may_import: bool) -> Layer:
         return layer
     name, place = layer["env"]
     try:
-        meant = find_game(str(name), may_import, _value([layer], "env_source") or "")
+        meant = find_game(name, may_import, _value([layer], "env_source") or "")
     except ArcadeError as error:
         raise ArcadeError(f"{place}{error}") from None
     implied = {name: Given(value, place) for name, value in ({"env_source": ""} | meant).items()}
     return implied | layer | {"env": implied["env"]}
+
+
+def _with_its_code(layer: Layer, is_given: bool) -> Layer:
+    """Only the user can give code. What a file names is looked for among what they have given."""
+    loss = layer.get("loss", Given(""))
+    if callable(loss.value) or re.search(r":|\.py$", str(loss.value)):
+        layer = layer | {"loss": loss._replace(value="own"), "loss_function": loss}
+    given = {name: layer[name].value for name in OWN_CODE if is_given and name in layer and layer[name].value}
+    return layer | {
+        name: Given(own_code.give(code, OWN_CODE[name], noted=True)) for name, code in given.items()
+    }
+
+
+def _with_code_found(settings: Settings) -> Settings:
+    values = in_use(settings)
+    if values.get("loss") == "own" and not values["loss_function"]:
+        raise ArcadeError("For a loss of your own, give --loss FILE.py:NAME.")
+    for name in filter(values.get, OWN_CODE):
+        own_code.find(values[name], OWN_CODE[name])
+    if values.get("network"):
+        own_networks.note(values["network"])  # the run opens its own snapshots
+    return settings
 
 
 def _value(layers: list[Layer], name: str) -> Any:
@@ -169,6 +203,8 @@ def check_same_experiment(run: RunFolder, before: Settings, now: Settings) -> No
         )
     # Where a run's game and its origins lie differs from machine to machine.
     was, asked = without_folders(in_use(before)), without_folders(in_use(now))
+    for values in (was, asked):  # a user's file may have been renamed too
+        values |= {name: values[name].rpartition(":")[2] for name in OWN_CODE if name in values}
     for name in was | asked:
         if name not in (*MAY_CHANGE, "env_source") and was.get(name) != asked.get(name):
             raise ArcadeError(

@@ -4,6 +4,7 @@ import json
 import tempfile
 from contextlib import suppress
 
+from arcade_dqn import own_code
 from arcade_dqn.launch.job import start_in_background
 from arcade_dqn.runs.run_folder import RunFolder, Score
 
@@ -13,6 +14,8 @@ class ScoringJob:
         self._run, self._model, self.games = run, run.best_digest(), games
         self._output = tempfile.TemporaryFile()  # noqa: SIM115 (until `close`)
         flags = [str(run.best.absolute()), "--json", f"--episodes={games}"]
+        if (network := run.settings().flat().get("network")) in own_code.noted_names():
+            flags.append(f"--network={network}")
         self._process = start_in_background(["eval", *flags], stdout=self._output)
         self.score: Score | None = None
 

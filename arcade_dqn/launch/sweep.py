@@ -18,6 +18,7 @@ from arcade_dqn.launch.request import Request, check_same_experiment, make_reque
 from arcade_dqn.machine import CORES_VARIABLE, usable_cores
 from arcade_dqn.runs.library import Source
 from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.run import without_folders
 from arcade_dqn.training.stopping import OWNER_VARIABLE
 
 MOST_RUNS = 10_000
@@ -34,8 +35,10 @@ def plan(
         changes = dict(zip(varied, values, strict=True))
         settings = make_request({**shared, **changes}, config).settings
         # Named by the checked values, so that 1e-3 and 0.001 are one run.
+        checked = without_folders(settings.flat())
+        checked["loss"] = checked.get("loss_function") or checked.get("loss", 0)
         words = [
-            f"{name}={settings.flat().get(name, 0)}"
+            f"{name}={checked.get(name, 0)}".replace(".py:", ".")
             for name in sorted(changes, key=lambda n: (n == "seed", n))
         ]
         run = RunFolder(out / "_".join(re.sub(r"[^\w=.,+-]", "", word).rstrip(",") for word in words))

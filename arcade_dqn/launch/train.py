@@ -3,7 +3,7 @@
 import errno
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from arcade_dqn.settings.learning import DQNSettings, PlanningSettings, TableSet
 from arcade_dqn.settings.run import Settings
 from arcade_dqn.training import resuming
 from arcade_dqn.training.progress import progress_display
+from arcade_dqn.training.shaping import Shaping
 from arcade_dqn.training.tensorboard import require_tensorboard, tensorboard_log
 from arcade_dqn.training.trainer import Trainer
 
@@ -42,6 +43,7 @@ def train(
 
     Any setting can be given by name: `train(minutes=3, seed=1, out="runs/first")`. In a notebook,
     `live_plot=True` keeps a score plot up to date in the cell. Ctrl-C saves the run, and is then raised.
+    `env`, `network`, `loss` and `reward` may be a class or function of your own.
     """
     started = time.monotonic()
     return carry_out(make_request({"preset": preset} | settings, config, out, resume), started, live_plot)
@@ -70,8 +72,8 @@ def carry_out(
             trainer.restore(state)
             say(f"Resumed at step {trainer.loop.step:,}.")
         is_new, state = state is None, None  # which frees it
-        guard = trainer.stopper.guarding(lambda: trainer.pool.is_hanging(), lambda: trainer.progress >= 1)
-        with guard, _failure_noted(run):
+        guard = trainer.stopper.guarding(trainer.is_hanging, lambda: trainer.progress >= 1)
+        with guard, _failure_noted(run), closing(trainer.checkups.examiner):
             if is_new:
                 trainer.begin()
             if keeping.tensorboard:
@@ -83,6 +85,8 @@ def carry_out(
         f"{status.state.capitalize()} after {status.step:,} steps and {status.seconds:.0f} s. "
         f"Saved in {run.path}"
     )
+    if status.diagnosis:
+        say(status.diagnosis)
     if status.state == "finished" and status.step < getattr(trainer.loop.learner, "first_update_step", 0):
         say("It has learned nothing: the budget ended in the warm-up. Give more, or lower warmup_steps.")
     when_saved(run.path)
@@ -95,6 +99,9 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     workers, threads = share_cores(settings, game, usable_cores())
     pool = stack.enter_context(Pool(game, settings.rules, settings.view, settings.seed, workers))
     is_begun = bool(request.run and request.run.checkpoints.glance())
+    shaping = settings.learning.reward and Shaping(
+        settings.learning.reward, game.spaces(settings.view).actions, game.has_numbered_states
+    )
     learner = _make_learner(settings, game, threads, stack, is_begun)
 
     # Only now, with everything checked, is anything written.
@@ -106,7 +113,9 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     for remark in game.remarks(settings.view):
         say(remark)
     if settings.teacher.kind == "game":
-        return Trainer(run, settings, game, pool, learner, started)
+        trainer = Trainer(run, settings, game, pool, learner, started)
+        trainer.loop.shaping = shaping or None
+        return trainer
     from arcade_dqn.teaching.trainer import TaughtTrainer
 
     return TaughtTrainer(run, settings, game, pool, learner, started)  # type: ignore[arg-type]

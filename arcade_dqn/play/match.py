@@ -16,6 +16,7 @@ from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.live import FRAMES_A_SECOND, Controls, Decision, Level, Side
 from arcade_dqn.errors import ArcadeError
+from arcade_dqn.play.guest import Guest
 from arcade_dqn.runs.model_file import ModelCard
 
 REWIND_FRAMES = 10 * FRAMES_A_SECOND
@@ -30,6 +31,7 @@ class Seat:
     agent: Agent | None = None
     person_plays: bool = False
     level: Level | None = None
+    guest: Guest | None = None  # in place of an agent of ours
 
     def __post_init__(self) -> None:
         if self.agent:
@@ -86,6 +88,8 @@ class Match:
         for seat in self.seats.values():
             if seat.agent:
                 seat.agent.reset()
+            if seat.guest:
+                seat.guest.reset()
         self.env.reset(self.rng)
         self.now = Moment(self._screen())
         self.was_rewound = self._rally_ended = False
@@ -122,6 +126,9 @@ class Match:
         for side, agent in agents.items():
             observation = self.env.observe(side, agent.card.view.observation == "ram", self.seats[side].level)
             moves[side] = Decision(agent.act_unchecked(observation, self.env.info))
+        for side, seat in self.seats.items():
+            if seat.guest:
+                moves[side] = Decision(seat.guest.act(self.env.observe(side, False), self.env.info))
         tick = self.env.step(moves | held)
         for side in agents.keys() & tick.overruled.keys():
             agents[side].overruled(tick.overruled[side])

@@ -1,20 +1,66 @@
-"""A run's episodes as a table for a spreadsheet."""
+"""Tables for a spreadsheet, and a model to hand in."""
 
+import csv
+import io
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.files import atomic_file
+from arcade_dqn.files import atomic_file, write_atomically
 from arcade_dqn.runs import metrics
+from arcade_dqn.runs.curves import Curves, Measure
 from arcade_dqn.runs.metrics import Episode
+from arcade_dqn.runs.model_file import read_card
 from arcade_dqn.runs.run_folder import RunFolder
 
+Cell = str | float | None
+MEASURES: tuple[Measure, ...] = ("loss", "q", "return", "eval")
 
-def export_csv(run: RunFolder, path: Path) -> None:
-    """Every cell is a number, so nothing needs quoting."""
-    if path.suffix.lower() != ".csv":
+
+def check_table_name(path: Path) -> None:
+    if path.suffix.lower() != ".csv" or path.is_dir():
         raise ArcadeError(f"Can't write a table as '{path.name}'. End its name in .csv.")
+
+
+def _stays_text(text: str) -> str:
+    """A spreadsheet would take `=1+1` for a formula, `007` for a number and `3-4` for a date."""
+    is_risky = text.lstrip()[:1] in tuple("=+-@") or text[:1] in ("\t", "\r")
+    is_figure = text[:1].isdigit() and not any(letter.isalpha() for letter in text.lower().replace("e", ""))
+    return f"'{text}" if is_risky or is_figure or text.lower() in ("true", "false") else text
+
+
+def write_table(path: Path, rows: Iterable[Sequence[Cell]], has_names: bool = True) -> None:
+    """Without a byte order mark, Excel misreads names that are not plain English."""
+    check_table_name(path)
     with atomic_file(path) as file:
-        file.write(",".join(Episode.model_fields).encode() + b"\n")
-        for line in metrics.read(run.metrics):
-            if isinstance(line, Episode):
-                file.write(",".join(str(value) for _, value in line).encode() + b"\n")
+        text = io.TextIOWrapper(file, "utf-8-sig" if has_names else "ascii", "replace", newline="")
+        writer = csv.writer(text, lineterminator="\r\n" if has_names else "\n")
+        writer.writerows(
+            [_stays_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        )
+        text.detach()
+
+
+def export_episodes(run: RunFolder, path: Path) -> None:
+    """Beside each episode stands the latest figure of each measure by then."""
+    check_table_name(path)
+    curves, episodes = (
+        Curves.of(run),
+        [line for line in metrics.read(run.metrics) if isinstance(line, Episode)],
+    )
+    columns = []
+    for measure in MEASURES:
+        steps, values = curves.measured(measure, "steps")
+        known = [None, *values.tolist()]
+        columns.append([known[n] for n in np.searchsorted(steps, [each.step for each in episodes], "right")])
+    rows = ([*vars(episode).values(), *figures] for episode, *figures in zip(episodes, *columns, strict=True))
+    write_table(path, [[*Episode.model_fields, *MEASURES], *rows], has_names=False)
+
+
+def export_model(model: Path, path: Path) -> None:
+    read_card(model)
+    if path.exists() and path.read_bytes() != model.read_bytes():
+        raise ArcadeError(f"{path} is another model. Choose a new name, or remove it first.")
+    write_atomically(path, model.read_bytes())

@@ -41,6 +41,14 @@ def _listed_run(entry: Path) -> RunFolder:
     return RunFolder(Path(os.fsdecode(entry.read_bytes())) if is_link else entry)
 
 
+def links_to(path: Path) -> list[Path]:
+    return [
+        link
+        for link in paths.runs_dir().glob(f"*{_LINK}")
+        if link.is_file() and _listed_run(link).path == path
+    ]
+
+
 def _last_written(run: RunFolder) -> float:
     return (run.metrics if run.metrics.exists() else run.path).stat().st_mtime
 

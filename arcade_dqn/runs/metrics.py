@@ -1,4 +1,4 @@
-"""metrics.jsonl: a line for each finished episode, and a status line about once a second."""
+"""metrics.jsonl: a line for each finished episode, and a status line once a second or more often."""
 
 import os
 import platform
@@ -40,6 +40,13 @@ class Status(BaseModel):
     loss: float | None = None
     mean_score: float | None = None
     points_won: float | None = None
+    # Each of these four is given once, when it is new.
+    mean_q: float | None = None  # of the best action, over the states whose returns have ended since
+    mean_return: float | None = None  # what really followed those states, discounted
+    eval_score: float | None = None
+    eval_step: int | None = None  # of the snapshot that scored it
+    largest_reward: float | None = None
+    diagnosis: str | None = None
     error: str | None = None
     notice: str | None = None
     time: float = Field(default_factory=time.time)

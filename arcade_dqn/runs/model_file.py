@@ -114,7 +114,7 @@ def read_weights(
         slices = {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
         kinds = {part.get_dtype() for name, part in slices.items() if name not in extras}
         found = {name: tuple(part.get_shape()) for name, part in slices.items() if name not in extras}
-        if found != shapes or not kinds <= {"F32", "F64"}:
+        if found != shapes or not kinds <= {"F32", "F64", "I64", "BOOL"}:
             raise damaged(path, "Its weights don't fit the network that its card describes.")
         weights = {name: file.get_tensor(name) for name in slices}
     if not all(np.isfinite(array).all() for array in weights.values()):

@@ -117,6 +117,12 @@ class RunFolder:
             return resolve(as_layer(state["settings"]))
         return resolve(read_config(self.config))
 
+    def game_name(self) -> str:
+        """Without checking its settings, so that a long list is quick."""
+        with suppress(ArcadeError, OSError, KeyError):
+            return str(read_config(self.config)["env"].value)
+        return "?"
+
     def write_settings(self, values: dict[str, Any]) -> None:
         self.metrics.touch()
         write_atomically(self.config, config_text(values).encode())

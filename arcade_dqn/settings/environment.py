@@ -33,7 +33,7 @@ def _arguments(given: Any) -> list[str]:
 class GameId(Part):
     """Game"""
 
-    env: str = setting("", "an Atari game, or a Gymnasium ID or MODULE:ID with discrete actions")
+    env: str = setting("", "an Atari game, a Gymnasium ID, MODULE:ID, or FILE.py:FUNCTION that makes one")
     env_source: str = setting("", "filled in for you: tells your own game from another with the same id")
     env_arg: Annotated[tuple[str, ...], BeforeValidator(_arguments)] = setting(
         (), "KEY=VALUE for gymnasium.make; may be repeated"

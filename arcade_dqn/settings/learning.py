@@ -12,6 +12,7 @@ class Learning(Part):
     """Learning"""
 
     gamma: Number = setting(0.99, "discount for each step", 0, 1)
+    reward: str = setting("", "FILE.py:NAME of a function that reshapes the reward; scores stay as they are")
     late_gamma: Number = setting(0.0, "the discount of a long run in the end; 0 keeps gamma", 0, 1)
     late_steps: Count = setting(10**6, "a run is long from here; by twice this, gamma is late_gamma", 1, 1e12)
     learning_rate: Number = setting(1e-4, "the step size", 1e-9, 1)
@@ -54,6 +55,7 @@ class Exploration(Part):
 class Architecture(Part):
     """Network"""
 
+    network: str = setting("", "FILE.py:NAME of a network of your own, in place of the layers below")
     conv: Annotated[tuple[Annotated[str, AnyCase], ...], Listed] = Field(
         (), max_length=8, description="convolutions: 32x8s4 is 32 filters of 8 by 8 at stride 4"
     )
@@ -86,7 +88,16 @@ class Architecture(Part):
 class Regression(Part):
     """DQN"""
 
-    kind: Annotated[Literal["huber", "squared"], AnyCase] = setting("huber", "what is made smaller")
+    kind: Annotated[Literal["huber", "squared"], AnyCase] = setting(
+        "huber", "what is made smaller; or FILE.py:NAME of a loss of your own"
+    )
+
+
+class OwnLoss(Part):
+    """DQN"""
+
+    kind: Annotated[Literal["own"], AnyCase] = "own"
+    loss_function: str = setting("", "filled in for you: the FILE.py:NAME that was given as the loss")
 
 
 class Histogram(Part):
@@ -112,7 +123,7 @@ class DQNSettings(Part):
 
     kind: Annotated[Literal["dqn"], AnyCase] = setting("dqn", "the others keep a table of numbered states")
     network: Architecture
-    loss: Regression | Histogram
+    loss: Regression | Histogram | OwnLoss
     replay: ReplaySettings
     double: bool = setting(False, "the online network picks the next action, the target values it")
     action_gap: Number = setting(0.0, "advantage learning: how far worse actions are pushed down", 0, 0.99)

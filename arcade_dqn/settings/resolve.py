@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from arcade_dqn.errors import ArcadeError, unknown
 from arcade_dqn.settings.fields import lower_case
 from arcade_dqn.settings.presets import preset_values
-from arcade_dqn.settings.run import BUDGETS, FIELDS, VARIANTS, Settings
+from arcade_dqn.settings.run import BUDGETS, FIELDS, OWN_CODE, VARIANTS, Settings
 
 
 class Given(NamedTuple):
@@ -31,6 +31,8 @@ MAKES_WAY: dict[str, dict[str, Any]] = {
     "epsilon_steps": _LINEAR,
     "epsilon_share": _LINEAR,
     "epsilon_decay": {"epsilon_schedule": "decay", "decay_episodes": 0},
+    "network": {"past_actions": 0, "flipped_actions": ()},
+    "reward": {"clip_rewards": False, "value_range": 0},
     "conv": {"focus_rows": 0},
     "actions": {"flipped_actions": ()},
     "shrink area": {"lanes": (), "focus_rows": 0},
@@ -72,7 +74,9 @@ def resolve(base: Layer, *layers: Layer) -> Settings:
             if name in _SWITCHES and is_off(name, given.value):
                 choice, this, other = _SWITCHES[name]
                 merged |= {choice: Given(other)} if merged.get(choice, Given("")).value == this else {}
-            else:
+            elif name not in OWN_CODE or given.value:
+                if name == "network" and merged.get("loss", Given("")).value == "histogram":
+                    merged["loss"] = Given("huber")  # it gives one number for each action
                 with_value = f"{name} {lower_case(given.value)}"
                 merged |= as_layer(MAKES_WAY.get(name) or MAKES_WAY.get(with_value, {}))
         merged |= layer

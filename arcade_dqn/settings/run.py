@@ -47,6 +47,7 @@ class Keeping(Part):
         "snapshot", "episode keeps as `best` the model at the highest moving mean"
     )
     mean_window: Count = setting(100, "episodes in the moving mean of the score", 1, 100_000)
+    eval_share: Number = setting(0.02, "share of the time in which snapshots play evaluation games", 0, 0.5)
     checkpoint_seconds: Number = setting(45.0, "time between checkpoints", 0.1, 86_400)
     tensorboard: bool = setting(False, "also write TensorBoard events into the run folder")
 
@@ -97,6 +98,8 @@ class Settings(Part):
     def _check(self) -> Self:
         games, view = self.rules.games, self.view
         if isinstance(self.learner, DQNSettings):
+            if self.learner.network.network and self.learner.bins:
+                raise ValueError("a network of your own gives plain Q-values, so loss can't be histogram")
             replay = self.learner.replay
             smallest = games * 2 * (replay.n_step + view.stack + view.past_actions) + replay.batch_size
             if replay.replay_size < smallest:
@@ -108,11 +111,13 @@ class Settings(Part):
         return self
 
 
+OWN_CODE = {"network": "network", "loss_function": "loss", "reward": "reward"}  # settings, and their flags
+
+
 def without_folders(values: dict[str, Any]) -> dict[str, Any]:
     """For settings that travel: the user's folders stay at home."""
-    return values | {
-        name: Path(values[name]).name for name in ("start_from", "choices_from") if name in values
-    }
+    places = ("start_from", "choices_from", *OWN_CODE)
+    return values | {name: Path(values[name]).name for name in places if name in values}
 
 
 BUDGETS = tuple(Budget.model_fields)

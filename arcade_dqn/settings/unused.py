@@ -26,13 +26,18 @@ def unused_settings(settings: Settings) -> dict[str, str]:
     for choice in filter(values.__contains__, VARIANTS):  # outer choices first; an inner one says more
         theirs = (name for part in VARIANTS[choice] for name, *_ in part.declared(choice))
         unused |= {name: choice for name in theirs if name not in values}
+    if values.get("network"):
+        layers = ("conv", "band_filters", "band_rows", "focus_rows", "hidden", "layer_norm", "dueling")
+        unused |= dict.fromkeys((*layers, "past_actions"), "network")
     if settings.teacher.kind != "game":  # the score neither teaches it nor picks its best model
-        by_score = ("clip_rewards", "return_ends", "normalise_rewards", "finalists", "best_by")
+        by_score = ("clip_rewards", "return_ends", "normalise_rewards", "finalists", "best_by", "reward")
         unused |= dict.fromkeys(by_score, "teacher")
     if settings.learner.kind != "dqn":
         unused |= dict.fromkeys(("precision", "start_from"), "learner")
     if settings.learner.kind == "value-iteration":
-        unused |= dict.fromkeys(("learning_rate", "anneal_share", "clip_rewards", "return_ends"), "learner")
+        unused |= dict.fromkeys(
+            ("learning_rate", "anneal_share", "clip_rewards", "return_ends", "reward"), "learner"
+        )
     return unused
 
 

@@ -10,6 +10,7 @@ from arcade_dqn.envs.vector import State, Steps
 from arcade_dqn.settings.environment import View
 from arcade_dqn.settings.learning import Exploration
 from arcade_dqn.training.schedules import Rates
+from arcade_dqn.training.shaping import Shaping
 
 
 class Envs(Protocol):
@@ -31,6 +32,7 @@ class Loop:
         self.envs, self.learner = envs, learner
         self._exploration, self._action_count = exploration, action_count
         self.step, self.actions = 0, np.zeros(envs.size, np.int64)  # the latest
+        self.shaping: Shaping | None = None
         self._rng = np.random.default_rng([seed, 2**32])
 
     def begin(self, view: View) -> None:
@@ -50,7 +52,8 @@ class Loop:
         self.learner.learn(self.step, rates.gamma, rates.learning_rate)
 
         steps = self.envs.receive()
-        self.learner.remember(actions, steps)
+        self.experience = self.shaping(self.history.frames[:, -1], actions, steps) if self.shaping else steps
+        self.learner.remember(actions, self.experience)
         self.history.push(actions, steps.frames, steps.restarted, steps.masks)
         self.step, self.actions = self.step + int((~steps.restarted).sum()), actions
         return steps

@@ -10,6 +10,7 @@ from arcade_dqn.runs.metrics import Line, Listener
 from arcade_dqn.runs.run_folder import RunFolder
 
 SCALARS = {"score", "length", "epsilon", "loss", "mean_score", "points_won", "steps_per_second"}
+SCALARS |= {"mean_q", "mean_return", "eval_score"}
 
 
 def require_tensorboard() -> None:
@@ -32,7 +33,7 @@ def tensorboard_log(run: RunFolder) -> Iterator[Listener]:
     def log(lines: Iterable[Line]) -> None:
         for line in lines:
             for name, value in line.model_dump(include=SCALARS, exclude_none=True).items():
-                writer.add_scalar(name, value, line.step)
+                writer.add_scalar(name, value, getattr(line, "eval_step" if name == "eval_score" else "step"))
 
     try:
         log(metrics.read(run.metrics))

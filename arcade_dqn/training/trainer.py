@@ -12,13 +12,16 @@ from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.pool import Pool
 from arcade_dqn.envs.vector import Steps
 from arcade_dqn.errors import ArcadeError, GameError, say
+from arcade_dqn.own_code import short
 from arcade_dqn.runs import metrics
 from arcade_dqn.runs.curves import Curves
+from arcade_dqn.runs.diagnosis import cause_of_divergence
 from arcade_dqn.runs.metrics import Episode, Line, Listener, Status
 from arcade_dqn.runs.model_file import ModelCard, Training, write_model
 from arcade_dqn.runs.run_folder import RunFolder
 from arcade_dqn.settings.learning import DQNSettings
 from arcade_dqn.settings.run import Settings, without_folders
+from arcade_dqn.training.checkups import Checkups
 from arcade_dqn.training.clock import Clock
 from arcade_dqn.training.finals import Finals, steps_for_finals
 from arcade_dqn.training.league import League
@@ -28,7 +31,8 @@ from arcade_dqn.training.scoreboard import Scoreboard
 from arcade_dqn.training.snapshots import Snapshots
 from arcade_dqn.training.stopping import Stopper
 
-STATUS_SECONDS = 1.0
+STATUS_SECONDS, SHORTEST_STATUS_SECONDS = 1.0, 0.1
+STATUS_SHARE = 0.02  # of the budget, so that a short run has a curve too
 TRAINING_TO_SAVING = 5  # however slow the disk, training gets this many times as long as checkpoints
 
 
@@ -46,13 +50,15 @@ class Trainer:
         self.schedules = Schedules(settings.learning, settings.exploration)
         self.scoreboard = Scoreboard(rules.games, keeping.mean_window, bool(game.points_to_win))
         self.snapshots, self.stopper = Snapshots(run, keeping), Stopper(run)
+        self.checkups = Checkups(run, settings, game)
         self.listeners: list[Listener] = []
         self._notice: str | None = None  # for the user, until it has been reported
-        self._seconds_before = self._status_due = 0.0
+        self._seconds_before = self._reported_at = 0.0
         self._turns_sticky_at = (
             settings.learning.late_steps if rules.late_sticky and rules.sticky else math.inf
         )
         self._unwritten: list[Line] = []
+        self._longest_game = 0
 
     @property
     def progress(self) -> float:
@@ -63,6 +69,10 @@ class Trainer:
         """How well the agent has played lately. Whole games of rallies are too long to tell."""
         by_points = self.game.points_to_win and self.settings.keeping.best_by == "snapshot"
         return self.scoreboard.recent_points if by_points else self.scoreboard.recent_scores
+
+    def is_hanging(self) -> bool:
+        examined = self.checkups.examiner.games
+        return self.pool.is_hanging() or bool(examined and examined.pool.is_hanging())
 
     def tell(self, notice: str) -> None:
         """Here, and in a window that follows the run."""
@@ -78,6 +88,7 @@ class Trainer:
         self.clock.idle_seconds += self.clock.seconds - self._seconds_before
         self._first = self._previous = (self.loop.step, self.clock.seconds, self.progress)
         self._set_rates(self.progress)
+        self.checkups.begin()
         self._report("running")
         keeping = self.settings.keeping
         checkpoint_due = self.clock.seconds + keeping.checkpoint_seconds
@@ -92,7 +103,8 @@ class Trainer:
                     saving = TRAINING_TO_SAVING * self.clock.checkpoint_seconds
                     checkpoint_due = self.clock.seconds + max(keeping.checkpoint_seconds, saving)
                 self.advance(progress)
-                self._report_if_due()
+                self.checkups.examiner.take_turn(self.clock.seconds - self._first[1], self._longest_game)
+                self._report_if_due(progress)
         except GameError as error:
             self._save()
             raise ArcadeError(
@@ -112,9 +124,11 @@ class Trainer:
             self._turns_sticky_at = math.inf
             self.pool.set_sticky(self.settings.rules.sticky)
         self._set_rates(progress)
-        steps = self.loop.advance(self._rates)
+        masks, steps = self.loop.history.masks, self.loop.advance(self._rates)
+        self.checkups.returns.note(self.loop.learner.latest_q, masks, self.loop.experience, self._rates.gamma)
         finished = self.scoreboard.record(steps, self.settings.budget.episodes or math.inf)
         for number, score, length in finished:
+            self._longest_game = max(self._longest_game, length)
             self._unwritten.append(Episode(episode=number, score=score, length=length, **self._now()))
         if finished and self.settings.keeping.best_by == "episode" and self.snapshots.is_record(self.results):
             self.snapshots.crown(*self._model(), self.results)
@@ -148,8 +162,10 @@ class Trainer:
         seconds, epsilon = round(self.clock.seconds, 2), round(self._rates.epsilon, 4)
         return {"step": self.loop.step, "seconds": seconds, "epsilon": epsilon}
 
-    def _report_if_due(self) -> None:
-        if time.monotonic() >= self._status_due:
+    def _report_if_due(self, progress: float = 0) -> None:
+        is_far_on = progress >= self._previous[2] + STATUS_SHARE
+        wait = SHORTEST_STATUS_SECONDS if is_far_on else STATUS_SECONDS
+        if time.monotonic() >= self._reported_at + wait or self.checkups.examiner.result:
             self._report("running")
             self.stopper.look()
 
@@ -165,14 +181,16 @@ class Trainer:
             progress=round(progress, 4),
             seconds_left=round(left, 1) if state == "running" and left < math.inf else None,
             steps_per_second=round((step - since[0]) / max(seconds - since[1], 1e-3)),
-            loss=round(self._loss(), 5),
+            loss=float(f"{self._loss():.5g}"),
             mean_score=self.scoreboard.mean_score,
             points_won=self.scoreboard.points_won,
             notice=self._notice,
             **self._now(),
+            **self.checkups.figures(),
         )
-        self._previous, self._notice, self._status_due = now, None, time.monotonic() + STATUS_SECONDS
+        self._previous, self._notice, self._reported_at = now, None, time.monotonic()
         lines, self._unwritten = [*self._unwritten, status], []
+        status.diagnosis = self.checkups.diagnosis(lines, status)
         metrics.append(self.run.metrics, lines)
         for listener in self.listeners:
             listener(lines)
@@ -180,7 +198,9 @@ class Trainer:
 
     def _loss(self) -> float:
         if not math.isfinite(loss := self.loop.learner.mean_loss):
-            raise ArcadeError("Learning diverged: the loss is no longer a number. Try a lower learning_rate.")
+            raise ArcadeError(
+                f"Learning diverged: the loss is no longer a number. {cause_of_divergence(self.settings)}"
+            )
         return loss
 
     def _model(self) -> tuple[ModelCard, Weights]:
@@ -192,7 +212,7 @@ class Trainer:
         card = ModelCard(
             game=settings.game,
             view=settings.view,
-            network=dqn.network if dqn else None,
+            network=dqn.network.model_copy(update={"network": short(dqn.network.network)}) if dqn else None,
             bins=dqn.bins if dqn else None,
             training=Training(settings=without_folders(settings.flat()), **now),
             **self._spaces._asdict(),
@@ -201,6 +221,7 @@ class Trainer:
 
     def _snapshot(self) -> None:
         self.snapshots.save(*self._model(), self.results)
+        self.checkups.examiner.waiting = self.run.snapshot(self.loop.step)
 
     def _checkpoint(self) -> None:
         self._report("running")

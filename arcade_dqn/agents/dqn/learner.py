@@ -13,6 +13,7 @@ from arcade_dqn.agents.dqn.cuda_graph import graphed
 from arcade_dqn.agents.dqn.muon import Muon
 from arcade_dqn.agents.dqn.network import QNetwork, blueprint, follow
 from arcade_dqn.agents.dqn.optimizer import Optimizer
+from arcade_dqn.agents.dqn.own import own_loss
 from arcade_dqn.agents.dqn.policy import load_weights, weights_of, with_probe
 from arcade_dqn.agents.dqn.replay import Minibatch, Replay
 from arcade_dqn.agents.protocols import Weights
@@ -20,7 +21,7 @@ from arcade_dqn.envs.game import Spaces
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.vector import Steps
 from arcade_dqn.settings.environment import Rules, View
-from arcade_dqn.settings.learning import DQNSettings
+from arcade_dqn.settings.learning import DQNSettings, OwnLoss
 
 
 class DQN:
@@ -49,6 +50,11 @@ class DQN:
         descent, kind = (self.online, self.learning_rate, settings.weight_decay), settings.optimizer
         self.optimizer = Muon(*descent, processor.bfloat16) if kind == "muon" else Optimizer(kind, *descent)
         self._graphed_update, self._graphed_look = graphed(self.update, device), graphed(self._look, device)
+        self._own_loss = own_loss(settings.loss.loss_function) if isinstance(settings.loss, OwnLoss) else None
+        if self.online.own:
+            self.online.own.may_learn = True
+        if self.online.own or self._own_loss:  # a graph would leave out whatever their Python decides
+            self.without_graphs()
         self.updates = 0
         self.first_update_step = max(settings.warmup_steps, self.replay.steps_for_a_batch)
 
@@ -60,11 +66,13 @@ class DQN:
         hardware.upload(self._present.frames, history.frames)
         hardware.upload(self._present.past_actions, history.actions)
         self._graphed_look()
-        return history.best(self._present_q.cpu().numpy())
+        self.latest_q = self._present_q.cpu().numpy()
+        return history.best(self.latest_q)
 
     @torch.no_grad()
     def _look(self) -> None:
-        self._present_q.copy_(self.online.q_values(self.online(*self._present)))
+        q = self.online.q_values(self.online(*self._present))
+        self._present_q.copy_(self.online.units.to_rewards(q))
 
     def remember(self, actions: np.ndarray, steps: Steps) -> None:
         if self._clips_rewards:
@@ -107,10 +115,13 @@ class DQN:
         predicted = losses.chosen(outputs, batch.actions)
         if online.bins:
             targets = online.bins.clamp(targets)
-            each_loss = losses.cross_entropy(predicted, online.bins.histogram(targets))
+            loss = (batch.weights * losses.cross_entropy(predicted, online.bins.histogram(targets))).mean()
+        elif self._own_loss:
+            loss = self._own_loss(predicted.squeeze(1), targets, batch.weights)
         else:
-            each_loss = losses.regression_loss(predicted.squeeze(1), targets, settings.loss.kind)
-        loss = (batch.weights * each_loss).mean()
+            loss = (
+                batch.weights * losses.regression_loss(predicted.squeeze(1), targets, settings.loss.kind)
+            ).mean()
 
         self.optimizer.step(loss)
         self.loss.lerp_(loss.detach(), 0.02)

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from arcade_dqn.agents.dqn.optimizer import Optimizer
+from arcade_dqn.agents.dqn.optimizer import Optimizer, gradients_of
 
 MOMENTUM = 0.95
 ADAMS_STEP = 0.2  # its usual size, so that a learning rate means the same to both
@@ -37,19 +37,19 @@ class Muon(Optimizer):
         rows = nn.ParameterList(weight for weight in network.parameters() if weight.dim() < 2)
         super().__init__("adamw", rows, learning_rate, weight_decay)
         self._precision = torch.bfloat16 if bfloat16 else torch.float32
-        self._matrices = [weight for weight in network.parameters() if weight.dim() >= 2]
+        self._matrices = [
+            weight for weight in network.parameters() if weight.dim() >= 2 and weight.requires_grad
+        ]
         self._momenta = [torch.zeros_like(weight) for weight in self._matrices]
 
     def step(self, loss: Tensor) -> None:
-        for weight in self._matrices:
-            weight.grad = None
-        super().step(loss)
+        gradients = gradients_of(loss, self._matrices + self._weights)
+        self.descend(gradients[len(self._matrices) :])
         with torch.no_grad():
             kept = 1 - self._rate * self._decay
-            for weight, momentum in zip(self._matrices, self._momenta, strict=True):
-                assert weight.grad is not None
-                momentum.lerp_(weight.grad, 1 - MOMENTUM)
-                ahead = weight.grad.lerp(momentum, MOMENTUM).flatten(1)  # Nesterov's look ahead
+            for weight, momentum, gradient in zip(self._matrices, self._momenta, gradients, strict=False):
+                momentum.lerp_(gradient, 1 - MOMENTUM)
+                ahead = gradient.lerp(momentum, MOMENTUM).flatten(1)  # Nesterov's look ahead
                 move = orthogonal(ahead.to(self._precision)).reshape(weight.shape)
                 weight.mul_(kept).addcmul_(move, self._rate, value=-ADAMS_STEP * math.sqrt(max(ahead.shape)))
 

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from arcade_dqn.agents.dqn.bins import make_bins
 from arcade_dqn.agents.dqn.focus import Focus
+from arcade_dqn.agents.dqn.own import OwnNetwork
 from arcade_dqn.agents.dqn.units import Units
 from arcade_dqn.envs.game import Spaces
 from arcade_dqn.errors import ArcadeError
@@ -56,6 +57,16 @@ class QNetwork(nn.Module):
         shape = (view.stack, *spaces.frame_shape)
         if len(shape) == 4:  # each colour of each frame is a channel
             shape = (shape[0] * shape[1], *shape[2:])
+        self.own = None
+        if design.network:
+            self.own = OwnNetwork(
+                design.network, shape if len(shape) == 3 else (math.prod(shape),), self.action_count
+            )
+        else:
+            self._add_layers(shape, bins, view)
+
+    def _add_layers(self, shape: tuple[int, ...], bins: Histogram | None, view: View) -> None:
+        design = self.design
         for name in ("conv", "band_filters", "focus_rows", "flipped_actions"):
             if getattr(design, name) and len(shape) != 3:
                 raise ArcadeError(f"{name} needs a picture, but this game is seen as numbers.")
@@ -96,7 +107,9 @@ class QNetwork(nn.Module):
         """For each state and action: Q itself, or the logits of its histogram."""
         frames = self.units.from_frames(frames)
         frames = frames.flatten(1, 2) if frames.dim() == 5 else frames
-        if len(self.conv):  # convolutions want the channels last, and bytes are quicker to move than floats
+        if not self.own and len(
+            self.conv
+        ):  # convolutions want the channels last, and bytes are quicker to move than floats
             frames = torch.stack(frames.unbind(1), dim=3).permute(0, 3, 1, 2)
         kind = frames.device.type
         precision = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
@@ -105,6 +118,8 @@ class QNetwork(nn.Module):
             frames -= self.design.input_offset
         if self.design.input_scale != 1:
             frames /= self.design.input_scale
+        if self.own:
+            return self.own(frames).float().unsqueeze(2)
         features = [self.focus(frames) if self.focus else self.conv(frames).flatten(1)]
         if past_actions.numel():
             features.append(one_hot(past_actions, self.action_count).flatten(1).to(precision))
@@ -128,11 +143,15 @@ def follow(follower: nn.Module, leader: nn.Module, share: float) -> None:
     """Moves each weight this share of the way to the leader's."""
     for own, leaders in zip(follower.parameters(), leader.parameters(), strict=True):
         own.copy_(leaders) if share == 1 else own.lerp_(leaders, share)
+    if isinstance(leader, QNetwork) and leader.own:  # it may keep more than weights: BatchNorm's means
+        for kept, leaders_kept in zip(follower.buffers(), leader.buffers(), strict=True):
+            kept.copy_(leaders_kept)
 
 
 def blueprint(design: Architecture, bins: Histogram | None, view: View, spaces: Spaces) -> QNetwork:
     """The network's shapes with no memory behind them, so that an absurd one is refused for free."""
-    with torch.device("meta"):
+    # A user's own needs real memory, and must not use up a run's random numbers.
+    with torch.random.fork_rng([]) if design.network else torch.device("meta"):
         network = QNetwork(design, bins, view, spaces)
     weights = sum(parameter.numel() for parameter in network.parameters())
     if weights > MOST_WEIGHTS:

@@ -1,18 +1,20 @@
 """A trained network at play, and the way into and out of a model file: numpy in, numpy out."""
 
 import copy
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from arcade_dqn.agents import own_networks
 from arcade_dqn.agents.dqn.hardware import torch_threads
 from arcade_dqn.agents.dqn.network import QNetwork, blueprint
 from arcade_dqn.agents.protocols import Weights
 from arcade_dqn.envs.history import History
-from arcade_dqn.errors import ArcadeError
+from arcade_dqn.errors import ArcadeError, CodeError
 from arcade_dqn.runs.model_file import ModelCard, damaged, read_weights
+from arcade_dqn.settings.learning import Architecture
 
 PROBE = ("probe.frames", "probe.past_actions", "probe.q_values")
 PROBE_STATES = 2
@@ -35,7 +37,9 @@ class NetworkPolicy:
         self.network = network
 
     def _q(self, frames: torch.Tensor, history: History) -> torch.Tensor:
-        outputs = self.network(frames, torch.from_numpy(history.actions))
+        # A student's network may be a noisy one, and must not use up a run's random numbers.
+        with torch.random.fork_rng([]) if self.network.own else nullcontext():
+            outputs = self.network(frames, torch.from_numpy(history.actions))
         return self.network.units.to_rewards(self.network.q_values(outputs))
 
     def q_values(self, history: History) -> np.ndarray:
@@ -52,7 +56,7 @@ class NetworkPolicy:
 
 
 def _answer(network: QNetwork, probe: History) -> np.ndarray:
-    with torch.random.fork_rng([]):  # a student's network may be a noisy one
+    with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(0)
         return NetworkPolicy(network).q_values(probe)
 
@@ -60,15 +64,29 @@ def _answer(network: QNetwork, probe: History) -> np.ndarray:
 def with_probe(network: QNetwork, history: History) -> Weights:
     """Weights mean nothing without the code that ran them. An input and its Q-values show if that differs."""
     probe = History(history.frames[:PROBE_STATES], history.actions[:PROBE_STATES])
-    on_the_cpu = copy.deepcopy(network).cpu() if network.head.weight.is_cuda else network
+    on_the_cpu = copy.deepcopy(network).cpu() if next(network.parameters()).is_cuda else network
     arrays = probe.frames, probe.actions, _answer(on_the_cpu, probe)
     return weights_of(network) | {name: array.copy() for name, array in zip(PROBE, arrays, strict=True)}
 
 
 def load_network(path: Path, card: ModelCard) -> NetworkPolicy:
     assert card.network
+    if not (name := card.network.network):
+        return _load(path, card, card.network)
+    failures = []
+    for own in own_networks.candidates(path, name):
+        try:
+            return _load(path, card, card.network.model_copy(update={"network": own}))
+        except ArcadeError as error:
+            failures.append(f"{path} was trained with {name}, and doesn't open with {own}. {error}")
+    raise ArcadeError(failures[0])
+
+
+def _load(path: Path, card: ModelCard, design: Architecture) -> NetworkPolicy:
     try:
-        network = blueprint(card.network, card.bins, card.view, card.spaces)
+        network = blueprint(design, card.bins, card.view, card.spaces)
+    except CodeError:
+        raise
     except ArcadeError as error:
         raise damaged(path, str(error)) from None
     weights = read_weights(path, {name: tuple(t.shape) for name, t in network.state_dict().items()}, PROBE)

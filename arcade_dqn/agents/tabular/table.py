@@ -22,7 +22,7 @@ class Table:
         self._rng = np.random.default_rng([seed, 2**32 + 1])
 
     def choose(self, history: History) -> np.ndarray:
-        q = self.q[history.frames[:, -1].argmax(1)]  # frames are one-hot
+        q = self.latest_q = self.q[history.frames[:, -1].argmax(1)]  # frames are one-hot
         # Ties fall at random. Always taking the first would pin it to one wall until it had found a reward.
         highest = q[np.arange(len(q)), history.best(q), None]
         return history.best((q == highest) + self._rng.random(q.shape))

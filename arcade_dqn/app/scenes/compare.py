@@ -6,15 +6,16 @@ import numpy as np
 from pygame import FRect
 
 from arcade_dqn.app import theme
-from arcade_dqn.app.chart import Axes, CachedDrawing, round_ticks
+from arcade_dqn.app.chart import CachedDrawing, axes_for, axis_marks
+from arcade_dqn.app.chart_controls import ChartControls
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.scenes.scene import Scene
-from arcade_dqn.app.widgets import Choice, Widgets
+from arcade_dqn.app.widgets import Widgets
 from arcade_dqn.app.window import Window
 from arcade_dqn.runs.comparison import Experiment, experiments
-from arcade_dqn.runs.curves import AXES, Axis, Curves
+from arcade_dqn.runs.curves import TITLES, Curves
 from arcade_dqn.runs.run_folder import RunFolder
-from arcade_dqn.runs.words import abridged, brief, compact
+from arcade_dqn.runs.words import abridged, brief
 
 COLOURS = (theme.GOLD, theme.CYAN, theme.GREEN, theme.ORANGE, theme.RED, theme.TEXT)
 PLOT, TABLE = FRect(12, 36, 616, 190), FRect(12, 256, 616, 96)
@@ -27,10 +28,8 @@ class CompareScene(Scene):
     def __init__(self, window: Window, runs: list[RunFolder]) -> None:
         super().__init__(window)
         self._plot = CachedDrawing(PLOT, self._draw_plot)
-        axes: dict[Axis, str] = {axis: axis for axis in AXES}
-        self.axis = Choice("Against", FRect(200, 231, 240, 19), axes, self._plot.invalidate)
-        self.axis.value = "steps"
-        self.widgets = Widgets([self.axis, self.back_button()])
+        self.controls = ChartControls(window, FRect(100, 231, 440, 19), runs, "steps", self._redraw)
+        self.widgets = Widgets([*self.controls.widgets, self.back_button()])
         self._loading: Future[list[Experiment]] | None = window.background.submit(
             lambda: experiments(list(map(Curves.of, runs)), len(COLOURS))
         )
@@ -41,8 +40,11 @@ class CompareScene(Scene):
         if self._loading and self._loading.done():
             loaded, self._loading = self._loading, None
             self.experiments = loaded.result()
-            self._plot.invalidate()
-            self._table.invalidate()
+            self._redraw()
+
+    def _redraw(self) -> None:
+        self._plot.invalidate()
+        self._table.invalidate()
 
     def draw(self, painter: Painter) -> None:
         super().draw(painter)
@@ -55,32 +57,37 @@ class CompareScene(Scene):
             return
         names = list(shown[0].differences)
         more = f"{len(names) - SETTINGS_SHOWN} more settings differ" if len(names) > SETTINGS_SHOWN else ""
-        rows = [[more, "final score", *names]]
+        _, measure, window = self.controls.view
+        rows = [[more, f"final {measure}", *names]]
         for label, each in zip(abridged([each.label for each in shown], 46), shown, strict=True):
-            rows.append([label, brief(each.final_score), *each.differences.values()])
+            rows.append([label, brief(each.final(measure, window)), *each.differences.values()])
         columns = [(8, 240), (256, 56), *((320 + 98 * n, 92) for n in range(SETTINGS_SHOWN))]
         for row, (cells, colour) in enumerate(zip(rows, (theme.DIM, *COLOURS), strict=False)):
             for cell, (x, room) in zip(cells, columns, strict=False):
                 painter.text(cell, TABLE.x + x, TABLE.y + 6 + 12.5 * row, colour, room=room)
 
     def _draw_plot(self, painter: Painter) -> None:
-        title = "MEAN SCORE"
+        axis, measure, window = self.controls.view
+        title = {"score": "MEAN SCORE", "q": "Q-VALUE, WITH THE REAL RETURN DOTTED"}.get(
+            measure, TITLES[measure].upper()
+        )
         if any(len(each.runs) > 1 for each in self.experiments):
             title += ", AND THE RANGE OF THE SEEDS"
         if len(self.experiments) > len(COLOURS):
             title += f". THE BEST {len(COLOURS)} OF {len(self.experiments)} ARE IN COLOUR"
         painter.panel(PLOT, title)
-        bands = [each.band(self.axis.value) for each in self.experiments]
+        bands = [each.band(axis, measure, window) for each in self.experiments]
+        returns = [each.band(axis, "return", window) for each in self.experiments if measure == "q"]
         if not any(len(band.along) for band in bands):
             return
-        along, _, lowest, highest = np.concatenate(bands, axis=1)
-        end, low = max(along.max(), 1), lowest.min()
-        high = highest.max() if highest.max() > low + 1e-9 else low + 1
-        axes = Axes(painter, FRect(PLOT.x + 40, PLOT.y + 22, PLOT.w - 60, PLOT.h - 42), end, low, high)
+        along, _, lowest, highest = np.concatenate([*bands, *returns], axis=1)
+        box, end = FRect(PLOT.x + 40, PLOT.y + 22, PLOT.w - 60, PLOT.h - 42), max(along.max(), 1)
+        axes = axes_for(painter, box, end, measure, np.concatenate([lowest, highest]))
         for band, colour in zip(bands, COLOURS, strict=False):
             axes.band(band.along, band.lowest, band.highest, colour)
-        axes.grid({tick: brief(tick) for tick in round_ticks(low, high, 6)})
-        axes.mark({tick: compact(tick) for tick in round_ticks(0, end, 8)})
+        axes.mark(axis_marks(axis, end, 8))
+        for band, colour in zip(returns, COLOURS, strict=False):
+            axes.dots((band.along[::3], band.mean[::3]), colour)
         for band in bands[len(COLOURS) :]:
             axes.line((band.along, band.mean), theme.EDGE)
         for band, colour in zip(bands, COLOURS, strict=False):

@@ -65,19 +65,20 @@ def start_level(window: Window, model: Path, level: Level) -> None:
     window.push(LoadingScene(window, [model], build))
 
 
-def challenge(window: Window, model: Path, goes_easy: bool = True) -> None:
+def challenge(window: Window, model: Path, goes_easy: bool = True, level: Level | None = None) -> None:
     """A match against any model. A key switches between its game's easiest level and full strength."""
 
     def build(agent: Agent) -> Scene:
-        level = agent.game.levels[0] if goes_easy and agent.game.levels else None
-        return GameScene(window, _match_against(window, agent, model_names(model)[0], level), "PLAY")
+        easy = level or next(iter(agent.game.levels), None)
+        handicap = easy if goes_easy and easy and easy.error else None
+        return GameScene(window, _match_against(window, agent, model_names(model)[0], handicap), "PLAY")
 
     window.push(LoadingScene(window, [model], build))
 
 
-def start_duel(window: Window, left: Path, right: Path, points: int = 0) -> None:
+def start_duel(window: Window, left: Path, right: Path, points: int = 0, names: Sequence[str] = ()) -> None:
     def build(on_left: Agent, on_right: Agent) -> Scene:
-        left_name, right_name = model_names(left, right)
+        left_name, right_name = names or model_names(left, right)
         match = Match(on_right.game, Seat(right_name, on_right), Seat(left_name, on_left), points)
         return GameScene(window, match, "DUEL")
 

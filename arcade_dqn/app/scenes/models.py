@@ -1,34 +1,41 @@
 """The Models screen: bundled models, the user's own, and each run's snapshots."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 from pygame import FRect
 
+from arcade_dqn import paths
 from arcade_dqn.agents.agent import playable
-from arcade_dqn.app import theme
-from arcade_dqn.app.inputs import Press
+from arcade_dqn.app import file_manager, font, theme
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview
 from arcade_dqn.app.scenes.compare import CompareScene
 from arcade_dqn.app.scenes.loading import challenge, start_watching
-from arcade_dqn.app.scenes.scene import Scene
-from arcade_dqn.app.scenes.training import TrainingScene
-from arcade_dqn.app.widgets import Choice, Widget, Widgets, button_row
+from arcade_dqn.app.scenes.scene import Dialog, Scene
+from arcade_dqn.app.scenes.tournament import TournamentScene
+from arcade_dqn.app.scenes.training import TrainingScene, set_up_training
+from arcade_dqn.app.scenes.typing import TypingDialog
+from arcade_dqn.app.scroll_list import ScrollList
+from arcade_dqn.app.widgets import Choice, Widgets, button_row
 from arcade_dqn.app.window import Window
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.runs import library
-from arcade_dqn.runs.model_file import ModelCard, read_card
+from arcade_dqn.files import unused_path
+from arcade_dqn.play.entrants import is_one_model
+from arcade_dqn.runs import keeping, library
+from arcade_dqn.runs.comparison import SEED
+from arcade_dqn.runs.export import export_model
+from arcade_dqn.runs.model_file import SUFFIX, ModelCard, read_card
 from arcade_dqn.runs.run_folder import RunFolder, Score
 from arcade_dqn.runs.words import clock, distinct_names, percent, signed
 
-ROWS, ROW_HEIGHT = 9, 32
+LIST, ROW_HEIGHT = FRect(12, 36, 290, 288), 32
 
 
 class Entry:
     def __init__(self, name: str, model: Path, kind: str = "", run: RunFolder | None = None) -> None:
         self.name, self.model, self.kind, self.run = name, model, kind, run
+        self.place = run.path if run else model
 
     @cached_property
     def score(self) -> Score | None:
@@ -47,7 +54,7 @@ class Entry:
         score = (
             f"score {signed(self.score.mean)}" if self.score else f"{signed(status.mean_score)} in training"
         )
-        return f"{status.label} · {clock(status.seconds)} · {score}"
+        return f"{status.label} · {clock(status.seconds)} · {score} · {self.run.game_name()}"
 
 
 def scores_of(card: ModelCard) -> str:
@@ -58,58 +65,6 @@ def scores_of(card: ModelCard) -> str:
     return "untrained" if card.training.score is None else f"score {signed(card.training.score)} in training"
 
 
-class EntryList(Widget):
-    def __init__(
-        self,
-        entries: list[Entry],
-        ticked: list[RunFolder],
-        chosen: Callable[[], None],
-        accepted: Callable[[], None],
-    ) -> None:
-        self.box = FRect(12, 36, 290, ROWS * ROW_HEIGHT)
-        self.entries, self._ticked, self._chosen, self._accepted = entries, ticked, chosen, accepted
-        self.index = self._top = 0
-
-    def select(self, index: int) -> None:
-        self.index = min(max(index, 0), len(self.entries) - 1)
-        self._top = min(max(self._top, self.index - ROWS + 1), self.index)
-        self._chosen()
-
-    def press(self, press: Press) -> bool:
-        steps = {"up": -1, "down": 1, "scroll-up": -3, "scroll-down": 3}
-        along = (press.at[1] - self.box.y) / self.box.h
-        if press.key in steps:
-            self.select(self.index + steps[press.key])
-        elif press.key == "click" and press.at[0] > self.box.right - 8 and len(self.entries) > ROWS:
-            self.select(int(along * len(self.entries)))
-        elif press.key == "click":
-            self.select(self._top + int(along * ROWS))
-        elif press.key == "accept":
-            self._accepted()
-        else:
-            return False
-        return True
-
-    def draw(self, painter: Painter, focused: bool) -> None:
-        for row, entry in enumerate(self.entries[self._top : self._top + ROWS]):
-            box = FRect(self.box.x, self.box.y + row * ROW_HEIGHT, self.box.w - 8, ROW_HEIGHT - 3)
-            selected = self._top + row == self.index
-            painter.panel(box, colour=theme.RAISED if selected else theme.PANEL)
-            if selected and focused:
-                painter.outline(box, theme.GOLD)
-            ink = theme.GOLD if selected else theme.TEXT
-            painter.text(entry.name, box.x + 8, box.y + 5, ink, room=box.w - 24)
-            if entry.run in self._ticked:
-                painter.text("●", box.right - 6, box.y + 5, theme.CYAN, align="right")
-            painter.text(entry.summary, box.x + 8, box.y + 17, theme.DIM, room=box.w - 16)
-        if len(self.entries) > ROWS:
-            track = FRect(self.box.right - 5, self.box.y, 4, self.box.h - 3)
-            painter.fill(track, theme.PANEL)
-            length = max(8, track.h * ROWS / len(self.entries))
-            top = track.y + (track.h - length) * self._top / (len(self.entries) - ROWS)
-            painter.fill(FRect(track.x, top, 4, length), theme.DIM)
-
-
 class ModelsScene(Scene):
     title = "MODELS"
 
@@ -117,17 +72,30 @@ class ModelsScene(Scene):
         super().__init__(window)
         self.preview = Preview(window.background, FRect(334, 39, 272, 204))
         self.snapshot = Choice("Snapshot", FRect(312, 275, 316, 21), {Path(): ""}, self._show_snapshot)
-        self.watch, self.play, self.curve = button_row(
+        self.watch, self.play, self.curve, self.again = button_row(
             FRect(312, 302, 316, 21),
             ("Watch", self._watch),
             ("Play it", lambda: challenge(window, self.snapshot.value)),
             ("Curve, resume", self._open_run),
+            ("Run again", lambda: window.push(set_up_training(window, self.entry.run))),
         )
         self.tick, self.compare = button_row(
             FRect(312, 329, 316, 21),
             ("", self._tick),
             ("", lambda: window.push(CompareScene(window, self.ticked))),
         )
+        self.rename, self.delete, self.export, show = button_row(
+            FRect(12, 329, 288, 21),
+            ("Rename", self._rename),
+            ("Delete", self._delete),
+            ("Export", self._export),
+            (
+                "Show files",
+                lambda: file_manager.show(self.entry.place if self.entry.run else self.entry.place.parent),
+            ),
+        )
+        self._renamed: Path | None = None
+        self._keeping = [self.rename, self.delete, self.export, show]
         self.ticked: list[RunFolder] = []
         self._list_entries(selected)
 
@@ -135,21 +103,32 @@ class ModelsScene(Scene):
         entries = [Entry(name, path, "bundled") for name, path in library.bundled_models().items()]
         entries += [Entry(name, path, "added") for name, path in library.imported_models().items()]
         entries += [Entry(run.name, run.best, run=run) for run in library.runs()]
-        places = [(entry.name, entry.run.path if entry.run else entry.model) for entry in entries]
+        places = [(entry.name, entry.place) for entry in entries]
         for entry, name in zip(entries, distinct_names(places), strict=True):
             entry.name = name
-        self.list = EntryList(entries, self.ticked, self._show_entry, self._watch)
-        buttons = self.watch, self.play, self.curve, self.tick, self.compare, self.back_button()
+        self.list = ScrollList(LIST, ROW_HEIGHT, entries, self._draw_entry, self._watch, self._show_entry)
+        self.ticked[:] = filter(RunFolder.exists, self.ticked)
+        buttons = (
+            self.watch,
+            self.play,
+            self.curve,
+            self.again,
+            self.tick,
+            self.compare,
+            *self._keeping,
+            self.back_button(),
+        )
         self.widgets = Widgets([self.list, self.snapshot, *buttons])
         self.list.select(next((n for n, entry in enumerate(entries) if entry.model == selected), 0))
 
     @property
     def entry(self) -> Entry:
-        return self.list.entries[self.list.index]
+        return self.list.entry
 
     def come_back(self) -> None:
         snapshot = self.snapshot.value
-        self._list_entries(self.entry.model)
+        self._list_entries(self._renamed or self.entry.model)
+        self._renamed = None
         if snapshot in self.snapshot.options:
             self.snapshot.value = snapshot
             self._show_snapshot()
@@ -160,7 +139,10 @@ class ModelsScene(Scene):
         self.snapshot.options = {entry.model: "the best" if entry.run else "the finished model"}
         self.snapshot.options |= {path: f"{n} of {len(snapshots)}" for n, path in enumerate(snapshots, 1)}
         self.snapshot.value = entry.model
-        self.snapshot.enabled = self.curve.enabled = self.tick.enabled = entry.run is not None
+        self.snapshot.enabled = self.curve.enabled = self.tick.enabled = self.again.enabled = (
+            entry.run is not None
+        )
+        self.rename.enabled = self.delete.enabled = entry.kind != "bundled"
         self._show_snapshot()
 
     def _show_snapshot(self) -> None:
@@ -177,6 +159,46 @@ class ModelsScene(Scene):
         if run := self.entry.run:
             self.ticked.remove(run) if run in self.ticked else self.ticked.append(run)
 
+    def _check_is_idle(self) -> None:
+        if any(job.running and job.run == self.entry.run for job in self.window.jobs):
+            raise ArcadeError("It is still training. Stop it first.")
+
+    def _rename(self) -> None:
+        def accept(name: str) -> None:
+            place = keeping.rename(entry.place, name)
+            self._renamed = RunFolder(place).best if entry.run else place
+
+        self._check_is_idle()
+        name = entry.run.name if (entry := self.entry).run else entry.model.stem
+        self.window.push(TypingDialog(self.window, "Rename", f"A new name for {name}.", name, accept))
+
+    def _delete(self) -> None:
+        def delete() -> None:
+            keeping.delete(entry.place)
+            self._list_entries(None)
+            self.list.select(index)
+            self.window.say(f"{entry.name} is in the trash.")
+
+        self._check_is_idle()
+        entry, index = self.entry, self.list.index
+        text = f"{font.shorten(str(entry.place), 320)} goes to the trash, from where you can bring it back."
+        self.window.push(
+            Dialog(self.window, "Delete it?", text, ("Keep it", lambda: None), ("Delete", delete))
+        )
+
+    def _export(self) -> None:
+        path = unused_path(paths.exports_dir(), library.model_names(self.snapshot.value)[0], SUFFIX)
+        export_model(self.snapshot.value, path)
+        self.window.say(f"Saved {path}")
+
+    def _draw_entry(self, painter: Painter, box: FRect, entry: Entry, selected: bool) -> None:
+        painter.text(
+            entry.name, box.x + 8, box.y + 5, theme.GOLD if selected else theme.TEXT, room=box.w - 24
+        )
+        if entry.run in self.ticked:
+            painter.text("●", box.right - 6, box.y + 5, theme.CYAN, align="right")
+        painter.text(entry.summary, box.x + 8, box.y + 17, theme.DIM, room=box.w - 16)
+
     def leave(self) -> None:
         self.preview.close()
 
@@ -185,7 +207,7 @@ class ModelsScene(Scene):
         self.tick.label = "Don't compare this" if self.entry.run in self.ticked else "Choose to compare"
         self.compare.enabled = (count := len(self.ticked)) > 1
         self.compare.label = f"Compare {count} runs" if count > 1 else "Choose two runs to compare"
-        self.watch.enabled = self.preview.model is not None
+        self.watch.enabled = self.export.enabled = self.preview.model is not None
         agent = self.preview.agent
         self.play.enabled = agent is not None and agent.game.takes_a_person(agent.card.view)
 
@@ -199,12 +221,18 @@ class ModelsScene(Scene):
             score = self.entry.score if self.preview.playing == self.entry.model else None
             about = f"score {signed(score.mean)} in {score.games} games" if score else scores_of(agent.card)
             painter.text(about, 470, 262, align="centre", room=316)
-        hint = "Drop a model file or a run folder on the window to add it."
-        painter.text(hint, theme.MARGIN, 338, theme.DIM)
+        hint = "Drop a model or a run on the window to add it, or a class's folder for a tournament."
+        painter.text(hint, 100, 16, theme.DIM)
+
+
+def _is_sweep(path: Path) -> bool:
+    return path.is_dir() and any(SEED.search(each.name) for each in path.iterdir())
 
 
 def add_dropped(window: Window, name: str) -> None:
     path = Path(name)
+    if not (is_one_model([path]) or _is_sweep(path)):
+        return window.push(TournamentScene(window, [path]))
     if path.is_dir():
         model = [library.add_run(run) for run in library.find_runs(path)][-1].best
     else:

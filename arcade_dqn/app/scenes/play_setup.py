@@ -4,8 +4,9 @@ from pygame import FRect
 
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter
-from arcade_dqn.app.scenes.loading import match_points, start_duel, start_level, start_two_players
+from arcade_dqn.app.scenes.loading import challenge, match_points, start_duel, start_level, start_two_players
 from arcade_dqn.app.scenes.scene import Scene
+from arcade_dqn.app.scenes.tournament import TournamentScene
 from arcade_dqn.app.user_files import SHORT_MATCH, Tally
 from arcade_dqn.app.widgets import Button, Choice, Widgets, button_row
 from arcade_dqn.app.window import Window
@@ -32,14 +33,16 @@ class PlaySetupScene(Scene):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._levels = {level: self._level_button(n, level) for n, level in enumerate(DEFAULT.levels)}
+        self._models = library.models_of(DEFAULT.id)
+        self.opponent = Choice("Opponent", FRect(LADDER.x, 277, 250, 21), self._models)
         others = button_row(
             FRect(LADDER.x, 310, LADDER.w, 23),
             ("Two people", lambda: start_two_players(window, DEFAULT)),
             ("Two models", lambda: window.push(DuelSetupScene(window))),
+            ("Tournament", self._tournament),
         )
-        length = length_choice(window, FRect(LADDER.x + 10, 276, LADDER.w - 10, 21))
-        length.LABEL_WIDTH = 130
-        self.widgets = Widgets([*self._levels.values(), length, *others, self.back_button()])
+        length = length_choice(window, FRect(LADDER.x + 270, 277, 250, 21))
+        self.widgets = Widgets([*self._levels.values(), self.opponent, length, *others, self.back_button()])
         self.come_back()
 
     def come_back(self) -> None:
@@ -48,10 +51,17 @@ class PlaySetupScene(Scene):
 
     def _level_button(self, rung: int, level: Level) -> Button:
         def play() -> None:
+            if self.opponent.value != library.bundled_model():
+                return challenge(self.window, self.opponent.value, level=level)
             start_level(self.window, library.bundled_model(), level)
             self.window.preferences.change(lambda preferences: setattr(preferences, "level", level.name))
 
         return Button("", play, FRect(LADDER.x, LADDER.y + 44 * rung, LADDER.w, 38))
+
+    def _tournament(self) -> None:
+        if len(self._models) < 2:
+            return self.window.say("Train an agent first, or drop a folder of hand-ins on the window.")
+        self.window.push(TournamentScene(self.window, list(self._models)))
 
     def draw(self, painter: Painter) -> None:
         super().draw(painter)
@@ -62,8 +72,10 @@ class PlaySetupScene(Scene):
             for pip in range(len(DEFAULT.levels)):
                 lit, unlit = (theme.NIGHT, theme.ORANGE) if focused else (theme.GOLD, theme.EDGE)
                 painter.fill(FRect(box.x + 130 + 14 * pip, box.y + 9, 11, 5), lit if pip <= rung else unlit)
-            about = f"The {DEFAULT.bundled_model}'s network, {level.handicap}"
-            painter.text(about, box.x + 130, box.y + 21, faint)
+            about = f"The network of {self._models[self.opponent.value]}, {level.handicap}"
+            painter.text(about, box.x + 130, box.y + 21, faint, room=300)
+            if self.opponent.value != library.bundled_model():  # a record is kept against the champion alone
+                continue
             tally = self.window.records.value.levels.get(level.name, Tally())
             record = f"{tally.won} won, {tally.lost} lost" if tally.won + tally.lost else "not played yet"
             painter.text(record, box.right - 10, box.y + 15, ink if tally.won else faint, align="right")

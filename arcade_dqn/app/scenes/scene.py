@@ -14,7 +14,7 @@ FOOTER = FRect(theme.MARGIN, 330, theme.WIDTH - 2 * theme.MARGIN, 20)
 
 
 class Scene:
-    title = ""
+    title, takes_text = "", False
     widgets: Widgets
 
     def __init__(self, window: Window) -> None:

@@ -7,7 +7,8 @@ from pygame import FRect
 
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.scenes.scene import Scene
-from arcade_dqn.app.scenes.training import MINUTES, TrainingScene, live_runs, start_training
+from arcade_dqn.app.scenes.training import TrainingScene, live_runs, start_training
+from arcade_dqn.app.scenes.training_setup import MINUTES
 from arcade_dqn.app.widgets import Button, Choice, Widgets
 from arcade_dqn.app.window import Window
 from arcade_dqn.envs.registry import TEACHABLE

@@ -1,47 +1,44 @@
-"""The Train screens: setting a run up, and following it, whoever writes it."""
+"""Following a run, whoever writes it."""
 
 import math
-import random
-from concurrent.futures import Future
 from contextlib import suppress
 
 from pygame import FRect
 
-from arcade_dqn.app import theme
+from arcade_dqn.app import font, theme
 from arcade_dqn.app.chart import Chart
+from arcade_dqn.app.chart_controls import ChartControls
 from arcade_dqn.app.followed_run import FollowedRun
 from arcade_dqn.app.painter import Painter
-from arcade_dqn.app.preview import Preview, find_gpu
+from arcade_dqn.app.preview import Preview
+from arcade_dqn.app.scenes.compare import CompareScene
 from arcade_dqn.app.scenes.loading import challenge, start_watching
 from arcade_dqn.app.scenes.scene import FOOTER, Dialog, Scene
 from arcade_dqn.app.scenes.teach import TeachScene
-from arcade_dqn.app.widgets import Button, Choice, Widgets, button_row
+from arcade_dqn.app.scenes.training_setup import TrainingSetupScene
+from arcade_dqn.app.widgets import Widgets, button_row
 from arcade_dqn.app.window import Window
-from arcade_dqn.envs.registry import DEFAULT
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.launch.job import TrainingJob
-from arcade_dqn.launch.request import make_request
 from arcade_dqn.launch.scoring import ScoringJob
 from arcade_dqn.runs import library
 from arcade_dqn.runs.curves import Curves
 from arcade_dqn.runs.metrics import Status
 from arcade_dqn.runs.run_folder import RunFolder, Score
 from arcade_dqn.runs.words import clock, percent, signed
-from arcade_dqn.settings.presets import preset_values, presets
 from arcade_dqn.settings.run import Settings
 
-MINUTES = (1, 3, 5, 10, 15, 20, 30, 60, 120)
 FRAMES_A_POLL = 15
 BYTES_A_FRAME = 100_000  # a long run's curve comes in over a few frames, and none is dropped
 
 
 def start_training(
-    window: Window, settings: Settings, run: RunFolder | None, resumed: bool
+    window: Window, settings: Settings, run: RunFolder | None, resumed: bool, origin: RunFolder | None = None
 ) -> "TrainingScene":
     run = run or RunFolder.fresh(settings.preset)
     window.jobs = [job for job in window.jobs if job.run != run]
     window.jobs.append(TrainingJob(settings, run, resumed))
-    return TrainingScene(window, run)
+    return TrainingScene(window, run, origin)
 
 
 def live_runs(window: Window) -> list[RunFolder]:
@@ -53,75 +50,44 @@ def live_runs(window: Window) -> list[RunFolder]:
 def training_screen(window: Window) -> Scene:
     """A run that is still going, or else the set-up of a new one."""
     going = live_runs(window)
-    return TrainingScene(window, going[0]) if going else TrainingSetupScene(window)
+    return TrainingScene(window, going[0]) if going else set_up_training(window)
 
 
-class TrainingSetupScene(Scene):
-    title = "TRAIN"
+def set_up_training(window: Window, origin: RunFolder | None = None) -> Scene:
+    def start(settings: Settings, run: RunFolder | None) -> None:
+        window.replace(start_training(window, settings, run, resumed=False, origin=origin))
 
-    def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        names = {name: name for name in presets() if "teacher" not in preset_values(name)}
-        self.preset = Choice("Preset", FRect(140, 76, 360, 23), names, self._suggest_time)
-        self.preset.value = DEFAULT.preset({})
-        self.device = Choice("Device", FRect(140, 134, 360, 23), {"cpu": "CPU"})
-        self.minutes = Choice("Time", FRect(140, 168, 360, 23), {0: ""})
-        start = Button("START", self._start, FRect(204, 214, 296, 30), size=2)
-        self.widgets = Widgets(
-            [self.preset, self.device, self.minutes, start, self.back_button()], focus=start
-        )
-        self._gpu: Future[bool] | None = window.background.submit(find_gpu)
-        self._suggest_time()
-
-    def _suggest_time(self) -> None:
-        usual = preset_values(self.preset.value).get("minutes", 0)
-        self.minutes.options = {} if usual else {0: "as long as the preset takes"}
-        self.minutes.options |= {minutes: f"{minutes} minute{'s' * (minutes > 1)}" for minutes in MINUTES}
-        self.minutes.value = min(self.minutes.options, key=lambda minutes: abs(minutes - usual))
-
-    def update(self) -> None:
-        if self._gpu and self._gpu.done():
-            if self._gpu.result():
-                self.device.options, self.device.value = {"cuda": "NVIDIA GPU", "cpu": "CPU"}, "cuda"
-            self._gpu = None
-
-    def _start(self) -> None:
-        device = "auto" if self._gpu or self.device.value == "cuda" else "cpu"  # a table stays on the CPU
-        chosen = {
-            "preset": self.preset.value,
-            "device": device,
-            "minutes": self.minutes.value or None,
-            "seed": random.randrange(10**6),
-        }
-        self.window.replace(start_training(self.window, make_request(chosen).settings, None, resumed=False))
-
-    def draw(self, painter: Painter) -> None:
-        super().draw(painter)
-        painter.paragraph(presets()[self.preset.value], FRect(204, 106, 296, 24))
-        note = (
-            "It starts knowing nothing, and learns from the game and its score alone. "
-            "You can leave the screen, or stop, at any time."
-        )
-        painter.paragraph(note, FRect(204, 260, 296, 48))
+    return TrainingSetupScene(window, start, origin)
 
 
 class TrainingScene(Scene):
-    def __init__(self, window: Window, run: RunFolder) -> None:
+    def __init__(self, window: Window, run: RunFolder, origin: RunFolder | None = None) -> None:
         super().__init__(window)
-        self.run, self.title, self.followed = run, run.name, FollowedRun(window, run)
+        self.run, self.title, self.followed = run, font.shorten(run.name, 200), FollowedRun(window, run)
         settings = self.followed.settings
         self.curves, self._points = Curves(run, settings.keeping.mean_window), self.followed.points_to_win
-        self.chart = Chart(FRect(12, 36, 376, 262), self.curves, self._points, settings.budget.minutes * 60)
+        self.controls = ChartControls(
+            window, FRect(12, 279, 376, 19), [run], "seconds", lambda: self.chart.invalidate()
+        )
+        self.chart: Chart = Chart(
+            FRect(12, 36, 376, 239), self.curves, self.controls, self._points, settings.budget
+        )
         self.preview = Preview(window.background, FRect(399, 39, 226, 170))
         is_taught = settings.teacher.kind == "person"
-        self.stop, self.watch, self.play, new = button_row(
+        last = ("Teach it", self._teach) if is_taught else ("New run", self._new_run)
+        if origin and not is_taught:
+            last = ("Compare the two", lambda: window.push(CompareScene(window, [origin, run])))
+        self.stop, self.watch, self.play, self.again, new = button_row(
             FOOTER,
             ("Stop", self._stop_or_resume),
             ("Watch it", lambda: start_watching(window, run.best)),
             ("Play it", lambda: challenge(window, run.best)),
-            ("Teach it", self._teach) if is_taught else ("New run", self._new_run),
+            ("Run again with a change", lambda: window.replace(set_up_training(window, run))),
+            last,
         )
-        self.widgets = Widgets([self.stop, self.watch, self.play, new, self.back_button()])
+        self.widgets = Widgets(
+            [self.stop, self.watch, self.play, self.again, new, *self.controls.widgets, self.back_button()]
+        )
         self._was_going, self._catching_up, self._frames = True, False, 0
         self.score: Score | None = None
         self._scoring: ScoringJob | None = None
@@ -134,7 +100,7 @@ class TrainingScene(Scene):
             self._teach()
 
     def _new_run(self) -> None:
-        self.window.replace(TrainingSetupScene(self.window))
+        self.window.replace(set_up_training(self.window))
 
     def _teach(self) -> None:
         self.window.push(TeachScene(self.window, self.followed))
@@ -168,7 +134,7 @@ class TrainingScene(Scene):
         idle = "Train more" if followed.is_finished else "Resume"
         self.stop.label = "Stopping..." if followed.is_stopping else "Stop" if followed.going else idle
         self.stop.enabled = followed.going or self.run.exists()
-        self.watch.enabled = has_best
+        self.watch.enabled, self.again.enabled = has_best, self.run.exists()
         self.play.enabled = has_best and followed.takes_a_person
         if self._was_going and not followed.going and has_best:
             self.widgets = Widgets(self.widgets.all, focus=self.play if self.play.enabled else self.watch)
@@ -212,6 +178,10 @@ class TrainingScene(Scene):
 
     def draw(self, painter: Painter) -> None:
         super().draw(painter)
+        title = font.width(self.title) * 2
+        painter.text(
+            str(self.followed.settings.game), theme.MARGIN + title + 12, 17, theme.DIM, room=530 - title
+        )
         self.chart.draw(painter)
         self.preview.draw(painter)
         box = FRect(396, 218, 232, 80)
@@ -221,6 +191,13 @@ class TrainingScene(Scene):
             painter.paragraph(error, FRect(box.x + 8, box.y + 22, box.w - 16, box.h - 22), theme.RED)
         else:
             self._draw_figures(painter, box)
+            if (status := self.followed.status) and status.diagnosis:
+                lines = len(font.wrap(status.diagnosis, box.w - 16))
+                box = FRect(box.x, box.y - 16 - lines * theme.LINE, box.w, 12 + lines * theme.LINE)
+                painter.panel(box, colour=theme.ORANGE)
+                painter.paragraph(
+                    status.diagnosis, FRect(box.x + 8, box.y + 8, box.w - 16, box.h), theme.NIGHT
+                )
         self._draw_progress(painter)
 
     def _draw_figures(self, painter: Painter, box: FRect) -> None:

@@ -14,6 +14,7 @@ from arcade_dqn.envs.atari.emulator import Cartridge
 from arcade_dqn.envs.atari.env import AtariEnv, FilmedEnv
 from arcade_dqn.envs.atari.fire import AutoFire
 from arcade_dqn.envs.atari.live import LiveAtari
+from arcade_dqn.envs.atari.raw import RawAtari
 from arcade_dqn.envs.game import Game, Spaces
 from arcade_dqn.envs.history import Chooser
 from arcade_dqn.envs.live import FRAMES_A_SECOND, Film, LiveEnv
@@ -69,7 +70,7 @@ def as_settings(env: str) -> dict[str, Any]:
 
 class AtariGame(Game):
     is_slow = can_be_steered = True
-    evaluation_sticky = 0.25
+    evaluation_sticky, frames_a_step = 0.25, 4
 
     def __init__(self, game_id: GameId) -> None:
         super().__init__(game_id)
@@ -117,6 +118,12 @@ class AtariGame(Game):
 
     def _env(self, rules: Rules, view: View, index: int, rng: np.random.Generator) -> Env:
         return AtariEnv(self.cartridge.start(), self._keys(view), rules, view, rng)
+
+    def raw_env(self, rules: Rules, rng: np.random.Generator) -> gymnasium.Env:
+        return RawAtari(self.cartridge, rules, rng)
+
+    def action_space(self) -> gymnasium.Space:
+        return gymnasium.spaces.Discrete(len(self.cartridge.survey.keys))
 
     def adapter(self, view: View, env: gymnasium.Env | None = None) -> Adapter:
         return AtariAdapter(self.cartridge, view) if env is None else FittedAdapter(self.cartridge, view, env)

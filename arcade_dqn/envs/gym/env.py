@@ -1,10 +1,8 @@
 """A Gymnasium environment as the trainer plays it. A fault in it is named, with the game and the step."""
 
 import math
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -14,17 +12,14 @@ from arcade_dqn.envs.adapter import Adapter
 from arcade_dqn.envs.gym.actions import Actions
 from arcade_dqn.envs.gym.preprocessing import Numbers, Picture
 from arcade_dqn.envs.vector import Env, Outcome
-from arcade_dqn.errors import ArcadeError, GameError, explain
+from arcade_dqn.errors import ArcadeError, GameError, explain, place_of
 
-_LIBRARIES = tuple(str(Path(module).parent) for module in (gymnasium.__file__, np.__file__, __file__))
 OLD_RESET = "its reset should read reset(self, *, seed=None, options=None) and return (observation, info)"
 OLD_STEP = "its step should return five values: observation, reward, terminated, truncated, info"
 
 
 def fault(game: object, doing: str, error: Exception) -> GameError:
-    lines = [] if isinstance(error, ArcadeError) else traceback.extract_tb(error.__traceback__)
-    lines = [at for at in lines if at.filename.endswith(".py") and not at.filename.startswith(_LIBRARIES)]
-    place = f" ({lines[-1].filename}, line {lines[-1].lineno})" if lines else ""
+    place = "" if isinstance(error, ArcadeError) else place_of(error)
     return GameError(f"{game} failed {doing}. {explain(error)}{place}")
 
 
@@ -36,6 +31,39 @@ def blaming(game: object, doing: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise fault(game, doing, error) from error
+
+
+def next_seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**31))
+
+
+def with_mask(info: dict[str, Any], env: gymnasium.Env) -> dict[str, Any]:
+    has_method = env.has_wrapper_attr("action_masks")
+    return {"action_mask": env.get_wrapper_attr("action_masks")()} | info if has_method else info
+
+
+class RawGym(gymnasium.Wrapper):
+    """Deals the games that a GymEnv with these random numbers would."""
+
+    def __init__(self, name: object, env: gymnasium.Env, rng: np.random.Generator) -> None:
+        super().__init__(env)
+        self._name, self._rng = name, rng
+
+    def reset(self, **_: Any) -> tuple[Any, dict[str, Any]]:
+        with blaming(self._name, "as a game began"):
+            observation, info = self.env.reset(seed=next_seed(self._rng))
+            return observation, with_mask(info, self.env)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        with blaming(self._name, "in a step"):
+            observation, reward, terminated, truncated, info = self.env.step(action)
+            return (
+                observation,
+                np.asarray(reward, float).item(),
+                terminated,
+                truncated,
+                with_mask(info, self.env),
+            )
 
 
 class GymAdapter(Adapter):
@@ -79,7 +107,7 @@ class GymEnv(Env):
     def reset(self) -> Outcome:
         self._steps = 0
         with blaming(self._name, "as a game began"):
-            observation, info = self._env.reset(seed=int(self._rng.integers(2**31)))
+            observation, info = self._env.reset(seed=next_seed(self._rng))
             return Outcome(self._adapter.see(observation), mask=self._mask(info, over=False))
 
     def step(self, action: int, opponent_action: int) -> Outcome:

@@ -1,17 +1,19 @@
 """Any Gymnasium environment with a fixed list of actions."""
 
 import inspect
+import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import cloudpickle
 import gymnasium
 import numpy as np
 
 from arcade_dqn.envs.game import Game, Spaces
 from arcade_dqn.envs.gym import preprocessing
 from arcade_dqn.envs.gym.actions import Actions
-from arcade_dqn.envs.gym.env import OLD_RESET, OLD_STEP, GymAdapter, GymEnv, blaming
+from arcade_dqn.envs.gym.env import OLD_RESET, OLD_STEP, GymAdapter, GymEnv, RawGym, blaming
 from arcade_dqn.envs.gym.live import LiveGym
 from arcade_dqn.envs.gym.preprocessing import Numbers, Picture
 from arcade_dqn.envs.live import LiveEnv
@@ -34,13 +36,25 @@ class Survey(NamedTuple):
     draws_itself: bool
 
 
+def _in_a_worker(
+    kind: type["GymGame"], game_id: GameId, module: GameModule | None, spec: bytes | None, folders: list[str]
+) -> "GymGame":
+    if spec:
+        sys.path += [folder for folder in folders if folder not in sys.path]
+        gymnasium.registry[game_id.env] = cloudpickle.loads(spec)
+    return kind(game_id, module)
+
+
 class GymGame(Game):
     def __init__(self, game_id: GameId, module: GameModule | None = None) -> None:
         super().__init__(game_id)
         self.module, self.title = module, getattr(self, "title", game_id.env)
 
     def __reduce__(self) -> tuple:
-        return type(self), (self.id, self.module)  # a worker looks at the game for itself
+        """A worker looks at the game for itself. One that a script or a notebook made travels whole."""
+        with blaming(self.id, "to travel to a worker (give --workers 0)"):
+            spec = None if self.module else cloudpickle.dumps(gymnasium.registry[self.id.env])
+        return _in_a_worker, (type(self), self.id, self.module, spec, sys.path)
 
     def make(self, **options: Any) -> gymnasium.Env:
         with blaming(self.id, "to start"), prints_to_stderr():
@@ -125,6 +139,12 @@ class GymGame(Game):
                 GymEnv(str(self.id), env, self.adapter(view, env), self._survey.masked, by_point, rng)
             )
         return SerialEnvs(envs, rules.max_episode_steps)
+
+    def raw_env(self, rules: Rules, rng: np.random.Generator) -> gymnasium.Env:
+        return RawGym(self.id, self.make(), rng)
+
+    def action_space(self) -> gymnasium.Space:
+        return self._survey.actions.space
 
     def adapter(self, view: View, env: gymnasium.Env | None = None) -> GymAdapter:
         own, actions = self.preprocessing(view), self._survey.actions

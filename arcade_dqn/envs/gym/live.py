@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from arcade_dqn.envs.gym.env import blaming
+from arcade_dqn.envs.gym.env import RawGym, blaming
 from arcade_dqn.envs.live import Controls, Decision, Level, LiveEnv, Side, Tick, Values
 from arcade_dqn.errors import ArcadeError
 
@@ -27,22 +27,15 @@ class LiveGym(LiveEnv):
         self.frames_a_second = env.metadata.get("render_fps") or 30
 
     def reset(self, rng: np.random.Generator) -> None:
-        with blaming(self._name, "as a game began"):
-            self._note(*self.env.reset(seed=int(rng.integers(2**31))))
-
-    def _note(self, observation: Any, info: dict[str, Any]) -> None:
-        self._observation, self.info = observation, info
-        if self.env.has_wrapper_attr("action_masks"):
-            self.info = {"action_mask": self.env.get_wrapper_attr("action_masks")()} | info
+        self._raw = RawGym(self._name, self.env, rng)
+        self._observation, self.info = self._raw.reset()
 
     def observe(self, side: Side, ram: bool, level: Level | None = None) -> Any:
         return self._observation
 
     def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:
-        with blaming(self._name, "in a step"):
-            observation, reward, terminated, truncated, info = self.env.step(moves["right"][0])
-            self._note(observation, info)
-            return Tick({"right": np.asarray(reward, float).item()}, bool(terminated or truncated))
+        self._observation, reward, terminated, truncated, self.info = self._raw.step(moves["right"][0])
+        return Tick({"right": reward}, bool(terminated or truncated))
 
     def render(self, values: Values | None) -> np.ndarray:
         with blaming(self._name, "to draw itself"):
