@@ -7,11 +7,11 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import arcade_dqn
+from arcade_dqn.agents.agent import playable
 from arcade_dqn.envs.live import Level
-from arcade_dqn.envs.pong.levels import LEVELS
-from arcade_dqn.envs.registry import DEFAULT
 from arcade_dqn.play.match import Match, Seat
 from arcade_dqn.play.ratings import Bout, rate
+from arcade_dqn.runs.library import find_model
 
 
 def play(model: str, errors: tuple[float, float], points: int) -> tuple[float, float]:
@@ -20,7 +20,7 @@ def play(model: str, errors: tuple[float, float], points: int) -> tuple[float, f
     totals = [0.0, 0.0]
     for right, left in ((0, 1), (1, 0)):
         match = Match(
-            DEFAULT,
+            agent.game,
             Seat("", agent, level=Level("", "", errors[right])),
             Seat("", agent, level=Level("", "", errors[left])),
             seed=right,
@@ -39,9 +39,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="champion")
     parser.add_argument("--points", type=int, default=100, help="for each pair")
-    parser.add_argument("--errors", type=float, nargs="+", default=[level.error for level in LEVELS])
+    parser.add_argument("--errors", type=float, nargs="+", help="default: those of its game's levels")
     options = parser.parse_args()
-    errors = options.errors
+    errors = options.errors or [level.error for level in playable(find_model(options.model))[1].levels]
     wins = np.zeros((len(errors), len(errors)))
     with ProcessPoolExecutor() as processes:
         pairs = list(itertools.combinations(range(len(errors)), 2))[::-1]  # the longest first

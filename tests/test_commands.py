@@ -248,7 +248,7 @@ def test_files_that_are_no_models_are_refused(refused, tiny_run, tmp_path):
         assert "cut off" in refused("eval", tmp_path / "cut.safetensors")
     save_file({"weight": np.zeros(3)}, tmp_path / "foreign.safetensors")
     assert "did not make it" in refused("eval", tmp_path / "foreign.safetensors")
-    assert "is a zip file" in refused("eval", shutil.make_archive(tmp_path / "model", "zip", tiny_run))
+    assert "is a zip file" in refused("watch", shutil.make_archive(tmp_path / "model", "zip", tiny_run))
     torch.save({}, tmp_path / "old.pth")
     assert "can run any code" in refused("eval", tmp_path / "old.pth")
 

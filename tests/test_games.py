@@ -19,7 +19,7 @@ from arcade_dqn.envs.registry import DEFAULT, find_game, game_of
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.settings.environment import GameId, Rules, View
 
-PONG_VIEW, TENT_VIEW = settings_for({}).view, settings_for({"preset": "selfplay"}).view
+PONG_VIEW, TENT_VIEW = settings_for({}).view, settings_for({"preset": "teach-pong"}).view
 
 
 def seen(screen, view=PONG_VIEW):

@@ -226,8 +226,8 @@ def test_the_reward_model_follows_votes_cast_in_the_window(user):
 @pytest.mark.parametrize("screen", ["TEACH", "TRAIN"])
 def test_every_game_and_preset_on_a_form_can_be_shown(user, screen):
     user.click(screen)
-    first, minutes = user.scene.widgets.all[0], user.scene.minutes
-    for _ in first.options:
+    first, minutes = getattr(user.scene, "preset", user.scene.widgets.all[0]), user.scene.minutes
+    for _ in list(first.options):
         user.click((first.box.right - 5, first.box.centery))
         assert minutes.value in minutes.options
 

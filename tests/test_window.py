@@ -310,7 +310,7 @@ def test_with_no_sound_card_it_plays_on(open_app, monkeypatch):
 
 
 def test_random_input_breaks_nothing(user, tiny_run, tmp_path, monkeypatch):
-    monkeypatch.setattr("arcade_dqn.launch.job.paths.own_command", lambda: [sys.executable, "-c", ""])
+    monkeypatch.setattr("arcade_dqn.launch.job.paths.own_command", lambda: [sys.executable, "-c", "exit(1)"])
     tiny_run = shutil.copytree(tiny_run, tmp_path / "run")
     library.add_run(RunFolder(tiny_run))
     user.window.on_quit = lambda: None
@@ -368,7 +368,9 @@ def test_other_worlds_and_large_values_can_be_watched(user, tmp_path, preset):
     match = user.wait_for_game()
     user.press("n", "n", "space", "r", "i")
     user.wait(2)
-    assert abs(match.featured.agent.q_values).max() > 1 and not match.featured.person_plays
+    assert abs(match.featured.agent.q_values).max() > 1 and match.featured.person_plays
+    user.press("escape")
+    assert "PLAY" in user.reads(), "closing a game must not end pygame"
 
 
 def test_round_ticks():
@@ -505,9 +507,9 @@ def test_on_an_x_server_with_real_keys(spawn, tmp_path):
 
 def test_a_closed_window_takes_no_later_one_with_it(monkeypatch):
     """pygame destroys a window when it is collected, by an address that a later one may have by then."""
-    window = Window()
     with monkeypatch.context() as patch:
         patch.setattr(pygame, "quit", lambda: None)  # this alone frees it too, but behind its back
+        window = Window()
         window.shut_down()
     with pytest.raises(pygame.error, match="Invalid window"):
         _ = window.frame.id

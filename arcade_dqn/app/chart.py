@@ -1,7 +1,7 @@
 """The live chart of a run: a measure above, and below them the share of points won and ε."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from pygame import FRect, Surface
@@ -45,6 +45,21 @@ class Axes:
         for y, label in zip(self._y(np.array(list(labels))), labels.values(), strict=True):
             self._painter.fill(FRect(self.box.x, y, self.box.w, 0.5), theme.RAISED)
             self._painter.text(label, self.box.x - 4, y - 3, theme.DIM, align="right", room=34)
+
+    def references(self, scores: Mapping[str, float]) -> None:
+        """A dashed line for each, or a note at the top for one that is still far above."""
+        box, painter, above, x = self.box, self._painter, [], self.box.x + 2
+        for name, score in sorted(scores.items(), key=lambda item: item[1]):
+            if score > self._high:
+                above.append(f"↑ {name} {brief(score)}")
+            elif score >= self._low:
+                y = float(self._y(np.array([score]))[0])
+                for left in range(int(box.x), int(box.right) - 3, 6):
+                    painter.fill(FRect(left, y, 3, 0.5), theme.CYAN)
+                x += (
+                    painter.text(name, x, y + 3 if y < box.y + 9 else y - 9, theme.CYAN) + 8
+                )  # never on one another
+        painter.text("   ".join(above), box.right, box.y - 3, theme.CYAN, align="right")
 
     def mark(self, labels: dict[float, str]) -> None:
         for along, label in labels.items():
@@ -94,6 +109,15 @@ def axis_marks(axis: Axis, end: float, most: int) -> dict[float, str]:
     }
 
 
+def within_reach(references: Mapping[str, float], values: np.ndarray) -> list[float]:
+    """The scores that a chart should span too. One that is far above would flatten the curve."""
+    if not references:
+        return []
+    low = min(references.values())
+    reach = low + 4 * (values.max(initial=low) - low)
+    return [score for score in references.values() if score <= reach]
+
+
 def axes_for(painter: Painter, box: FRect, end: float, measure: Measure, values: np.ndarray) -> Axes:
     """With a grid that spans these values."""
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
@@ -109,10 +133,17 @@ def axes_for(painter: Painter, box: FRect, end: float, measure: Measure, values:
 
 class Chart(CachedDrawing):
     def __init__(
-        self, box: FRect, curves: Curves, controls: ChartControls, points_to_win: int, budget: Budget
+        self,
+        box: FRect,
+        curves: Curves,
+        controls: ChartControls,
+        points_to_win: int,
+        budget: Budget,
+        references: Mapping[str, float],
     ) -> None:
         super().__init__(box, self._paint)
         self.curves, self._controls, self._points = curves, controls, points_to_win
+        self._references = references
         self._planned = {"seconds": budget.minutes * 60, "steps": budget.steps, "episodes": budget.episodes}
 
     def _paint(self, painter: Painter) -> None:
@@ -140,7 +171,10 @@ class Chart(CachedDrawing):
             beside[1] if measure != "loss" else [],
         ]
         spanned += [[-self._points, self._points] if measure in ("score", "eval") else []]
-        axes = axes_for(painter, box, end, measure, np.concatenate(spanned))
+        references = self._references if measure in ("score", "eval") else {}
+        values = np.concatenate(spanned)
+        axes = axes_for(painter, box, end, measure, np.append(values, within_reach(references, values)))
+        axes.references(references)
         legend = {TITLES[measure].upper(): theme.GOLD}
         if measure == "score":
             axes.dots(each, theme.DIM)

@@ -15,14 +15,18 @@ MOST_FRAMES_WAITING = 240
 
 
 class ClipRecorder:
-    def __init__(self, match: Match) -> None:
-        self.path = unused_path(paths.clips_dir(), time.strftime("clip-%Y%m%d-%H%M%S"), ".mp4")
+    def __init__(self, match: Match, first_screen: np.ndarray) -> None:
+        """The screens may hold several of the match's size, side by side."""
+        self.path = unused_path(
+            paths.clips_dir(), f"{match.game.name}-{time.strftime('%Y%m%d-%H%M%S')}", ".mp4"
+        )
         self.problem: str | None = None
         self._frames = queue.Queue[tuple[np.ndarray, np.ndarray | None] | None](MOST_FRAMES_WAITING)
-        self._format = match.env.frames_a_second, match.env.aspect, match.env.sound() is not None
+        aspect = match.env.aspect * first_screen.shape[1] / match.now.screen.shape[1]
+        self._format = match.env.frames_a_second, aspect, match.env.sound() is not None
         self._thread = threading.Thread(target=self._encode)
         self._thread.start()
-        self.add(match.now.screen, None)
+        self.add(first_screen, None)
 
     def _encode(self) -> None:
         frames = iter(self._frames.get, None)

@@ -18,10 +18,10 @@ class FollowedRun:
         self.settings = self.job.settings if self.job else run.settings()
         self.has_begun = self._is_listed = False
         try:
-            self.points_to_win = self.game.points_to_win
+            self.points_to_win, self.reference_scores = self.game.points_to_win, self.game.reference_scores
             self.takes_a_person = self.game.takes_a_person(self.settings.view)
         except ArcadeError:  # its curve can be followed even if its game is not installed
-            self.points_to_win, self.takes_a_person = 0, False
+            self.points_to_win, self.reference_scores, self.takes_a_person = 0, {}, False
         self.poll()
 
     @property

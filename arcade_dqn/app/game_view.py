@@ -7,7 +7,7 @@ from pygame import FRect
 
 from arcade_dqn.app import font, theme
 from arcade_dqn.app.painter import Painter, Point
-from arcade_dqn.envs.live import Side
+from arcade_dqn.envs.live import LiveEnv, Side
 from arcade_dqn.play.match import Match
 from arcade_dqn.runs.words import abridged, brief
 
@@ -62,8 +62,9 @@ def draw_scoreboard(painter: Painter, match: Match) -> None:
     box = SCOREBOARD
     painter.panel(box)
     places: dict[Side, float] = {"right": box.centerx}
-    if match.env.points:
+    if match.env.has_two_scores:
         places = {"left": box.x + box.w / 4, "right": box.right - box.w / 4}
+    if match.env.points:
         painter.text(f"to {match.env.points}", box.centerx, box.y + 30, theme.DIM, align="centre")
     names = abridged([player_name(match, side) for side in places], 18)
     for (side, x), name in zip(places.items(), names, strict=True):
@@ -72,9 +73,29 @@ def draw_scoreboard(painter: Painter, match: Match) -> None:
         painter.text(score_text(getattr(match.now, side)), x, box.y + 23, colour, 3, "centre")
 
 
-def draw_banner(
-    painter: Painter, text: str, note: str = "", size: int = 3, y: float = 130, over: FRect = COURT
-) -> None:
+def verdict(match: Match, people: Sequence[Side]) -> tuple[str, str]:
+    """Who has won a game with two scores, and by how much."""
+    now = match.now
+    note = f"{now.left:g} : {now.right:g}"
+    winner: Side = "left" if now.left > now.right else "right"
+    name = "You" if people == [winner] else player_name(match, winner)
+    if now.left == now.right or name == "You":
+        return "A DRAW" if now.left == now.right else "YOU WIN!", note
+    loser = player_name(match, "right" if winner == "left" else "left")
+    is_clear = name != loser and font.width(name.upper()) <= 90
+    return f"{name if is_clear else winner} wins".upper(), note
+
+
+def draw_label(painter: Painter, text: str, over: FRect) -> None:
+    """At the top, where it hides little."""
+    box = FRect(0, 0, font.width(text) + 28, 27)
+    box.midtop = over.centerx, over.y + 10
+    painter.panel(box, colour=theme.NIGHT)
+    painter.text(text, box.centerx, box.y + 10, theme.GOLD, align="centre")
+
+
+def draw_banner(painter: Painter, text: str, note: str = "", size: int = 3, over: FRect = COURT) -> None:
+    y = over.centery - 44
     width = min(max(font.width(text) * size, font.width(note)) + 28, over.w - 20)
     box = FRect(over.centerx - width // 2, y, width, 7 * size + (34 if note else 20))
     painter.panel(box, colour=theme.NIGHT)
@@ -82,11 +103,10 @@ def draw_banner(
     painter.text(note, box.centerx, box.bottom - 17, theme.TEXT, align="centre", room=box.w - 16)
 
 
-def draw_two_player_help(painter: Painter, tip: str) -> None:
+def draw_two_player_help(painter: Painter, env: LiveEnv) -> None:
     painter.panel(SIDE_PANEL, "CONTROLS")
-    lines = {"left": "W and S, or the first gamepad", "right": "↑ and ↓, the mouse, or a second gamepad"}
-    for n, (side, keys) in enumerate(lines.items()):
+    for n, (side, keys) in enumerate(zip(("left", "right"), env.keys_of_two, strict=True)):
         y = SIDE_PANEL.y + 30 + 60 * n
         painter.text(side.upper(), SIDE_PANEL.x + 8, y, theme.SIDE_COLOURS[side], 2)
         painter.paragraph(keys, FRect(SIDE_PANEL.x + 8, y + 22, SIDE_PANEL.w - 16, 30), theme.TEXT)
-    painter.paragraph(tip, FRect(SIDE_PANEL.x + 8, SIDE_PANEL.y + 160, SIDE_PANEL.w - 16, 40))
+    painter.paragraph(env.tip, FRect(SIDE_PANEL.x + 8, SIDE_PANEL.y + 160, SIDE_PANEL.w - 16, 40))

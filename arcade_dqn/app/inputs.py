@@ -34,7 +34,13 @@ _KEYS = {
     pygame.K_KP_PLUS: "+",
 }
 # These go by where they are on the keyboard, whatever is printed on them.
-_PLACES = {pygame.KSCAN_W: "w", pygame.KSCAN_A: "a", pygame.KSCAN_S: "s", pygame.KSCAN_D: "d"}
+_PLACES = {
+    pygame.KSCAN_W: "w",
+    pygame.KSCAN_A: "a",
+    pygame.KSCAN_S: "s",
+    pygame.KSCAN_D: "d",
+    pygame.KSCAN_X: "x",
+}
 _BUTTONS = {
     pygame.CONTROLLER_BUTTON_DPAD_UP: "up",
     pygame.CONTROLLER_BUTTON_DPAD_DOWN: "down",
@@ -147,7 +153,7 @@ class Inputs:
         return any(name == key for _, name in self._down())
 
     def controls(self, pointer_row: float | None, side: Side | None = None) -> Controls:
-        """One player has every device. Of two, the left has WASD and the first gamepad."""
+        """One player has every device. Of two, the left has WASD, X and the first gamepad."""
         first_pad = min(self._pads, default=0)
 
         def is_theirs(device: int, key: str = "") -> bool:
@@ -166,4 +172,6 @@ class Inputs:
         y = direction(pygame.CONTROLLER_AXIS_LEFTY, {"up", "w"}, {"down", "s"})
         if y and side != "left":
             self.mouse_steers = False
-        return Controls(x, y, "accept" in keys, pointer_row if self.mouse_steers and side != "left" else None)
+        return Controls(
+            x, y, bool(keys & {"accept", "x"}), pointer_row if self.mouse_steers and side != "left" else None
+        )

@@ -13,12 +13,13 @@ from arcade_dqn.runs.words import brief
 
 MOST_ROWS, MOST_FRAMES = 4, 4
 NUMBER_WIDTH = 38
+ARROWS, GOOD = ("↖↑↗", "←·→", "↙↓↘"), (30, 110, 130)
 
 
 def draw_mind(painter: Painter, box: FRect, match: Match, agent: Agent) -> None:
     height = (box.h - 12) // 3
     wants, expects, sees = (FRect(box.x, box.y + n * (height + 6), box.w, height) for n in range(3))
-    _draw_q_values(painter, wants, match, agent)
+    draw_q_values(painter, wants, match, agent)
     _draw_estimates(painter, expects, match)
     _draw_frames(painter, sees, agent)
 
@@ -37,12 +38,20 @@ def _number(q: float) -> str:
     return f"{q:.{3 if abs(q) < 10 else 2 if abs(q) < 100 else 1}f}" if 0.01 <= abs(q) < 1000 else brief(q)
 
 
-def _draw_q_values(painter: Painter, box: FRect, match: Match, agent: Agent) -> None:
+def draw_q_values(painter: Painter, box: FRect, match: Match, agent: Agent) -> None:
     q_values, masks = agent.q_values.astype(float), agent.history.masks if agent.history else None
     allowed = np.isfinite(q_values) & (True if masks is None else masks[0])
     lengths, span = np.zeros(len(q_values)), 0.0
     if allowed.any():
         lengths[allowed], span = bar_lengths(q_values[allowed])
+    names = [match.env.action_names[action] for action in agent.card.actions]
+    if match.is_mirrored(match.featured):
+        names = [
+            name.replace("left", "right") if "left" in name else name.replace("right", "left")
+            for name in names
+        ]
+    if len(names) > 2 * MOST_ROWS and match.game.has_a_joystick:
+        return _draw_joystick(painter, box, names, q_values, lengths, agent.choice)
     shown = sorted(np.lexsort((-q_values, ~allowed))[: 2 * MOST_ROWS])
     painter.panel(box, "Q-VALUES" if len(shown) == len(q_values) else f"BEST {len(shown)} Q-VALUES")
     if span:
@@ -53,8 +62,7 @@ def _draw_q_values(painter: Painter, box: FRect, match: Match, agent: Agent) -> 
     for place, action in enumerate(shown):
         x, y = box.x + 8 + place // rows * (width + 8), box.y + 20 + place % rows * pitch
         colour = theme.EDGE if not allowed[action] else theme.GOLD if action == agent.choice else theme.DIM
-        name = match.env.action_names[agent.card.actions[action]]
-        painter.text(name, x, y, colour, room=min(56, width - NUMBER_WIDTH))
+        painter.text(names[action], x, y, colour, room=min(56, width - NUMBER_WIDTH))
         if not allowed[action]:
             painter.text("masked", x + width, y, colour, align="right")
             continue
@@ -62,6 +70,32 @@ def _draw_q_values(painter: Painter, box: FRect, match: Match, agent: Agent) -> 
         bar = FRect(x + 58, y, width - 60 - NUMBER_WIDTH, 7) if columns == 1 else FRect(x, y + 9, width, 2)
         painter.fill(bar, theme.NIGHT)
         painter.fill(FRect(bar.x, bar.y, bar.w * float(lengths[action]), bar.h), colour)
+
+
+def _draw_joystick(
+    painter: Painter, box: FRect, names: list[str], q_values: np.ndarray, lengths: np.ndarray, choice: int
+) -> None:
+    """A cell for each position of the stick: the left nine without FIRE, and the right nine with it."""
+    painter.panel(box, "Q-VALUES")
+    painter.text(names[choice], box.right - 8, box.y + 6, theme.GOLD, align="right")
+    width, height = (box.w - 22) // 6, (box.h - 32) // 3
+    for pad, label in enumerate(("move", "move and fire")):
+        painter.text(
+            label, box.x + 8 + pad * (3 * width + 8) + 1.5 * width, box.bottom - 11, theme.DIM, align="centre"
+        )
+    for action, name in enumerate(names):
+        x, y = 1 + ("right" in name) - ("left" in name), 1 + ("down" in name) - ("up" in name)
+        left = box.x + 8 + x * width + ("fire" in name) * (3 * width + 8)
+        cell = FRect(left, box.y + 18 + y * height, width - 1, height - 1)
+        red, green, blue = np.average(
+            [theme.NIGHT, GOOD], 0, [1 - lengths[action] ** 2, lengths[action] ** 2]
+        )
+        painter.fill(cell, theme.GOLD if action == choice else (int(red), int(green), int(blue)))
+        ink = theme.NIGHT if action == choice else theme.TEXT
+        painter.text(ARROWS[y][x], cell.x + 4, cell.centery - 4, ink, align="centre")
+        q = q_values[action]
+        number = f"{q:z.{2 if abs(q) < 9.99 else 1 if abs(q) < 99.9 else 0}f}" if abs(q) < 1000 else brief(q)
+        painter.text(number.replace("-0.", "-."), cell.right - 1, cell.centery - 4, ink, align="right")
 
 
 def _draw_estimates(painter: Painter, box: FRect, match: Match) -> None:

@@ -1,7 +1,8 @@
 """Drawing in canvas units, at the window's real resolution, so that any size looks sharp."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Literal
 
@@ -49,6 +50,15 @@ class Painter:
     def pixels(self, box: FRect) -> Rect:
         (left, top), (right, bottom) = self.to_window(*box.topleft), self.to_window(*box.bottomright)
         return Rect(left, top, max(1, right - left), max(1, bottom - top))
+
+    @contextmanager
+    def within(self, box: FRect) -> Iterator[None]:
+        """Whatever is drawn outside it is cut off."""
+        self.surface.set_clip(self.pixels(box))
+        try:
+            yield
+        finally:
+            self.surface.set_clip(None)
 
     def fill(self, box: FRect, colour: Colour) -> None:
         self.surface.fill(colour, self.pixels(box).clip(self.surface.get_rect()))

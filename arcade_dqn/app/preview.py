@@ -44,7 +44,7 @@ class Preview:
         self.playing: Path | None = None
         self.match: Match | None = None
         self._loading: Future[Agent] | None = None
-        self._problem = ""
+        self.problem = ""
 
     @property
     def agent(self) -> Agent | None:
@@ -58,7 +58,7 @@ class Preview:
         self.model = model
         self._loading = self._background.submit(load_in_window, model) if model else None
         if model is None:
-            self._problem = ""
+            self.problem = ""
             self.close()
 
     def close(self) -> None:
@@ -71,13 +71,13 @@ class Preview:
             self._advance()
         except (ArcadeError, OSError) as error:
             self.close()
-            self._problem = explain(error)
+            self.problem = explain(error)
 
     def _advance(self) -> None:
         if self._loading and self._loading.done():
             loaded, self._loading = self._loading, None
             self._seat(loaded.result())
-            self.playing, self._problem = self.model, ""
+            self.playing, self.problem = self.model, ""
         if self.match:
             if self.match.now.over:
                 self.match.restart()
@@ -98,6 +98,6 @@ class Preview:
             painter.picture(self.match.now.screen, fitted(self.match.env.aspect, self.box))
             return
         painter.fill(self.box, theme.PANEL)
-        note = self._problem or ("Warming up..." if self.model else "No model yet")
-        place = self.box.inflate(-20, -20).move(0, 0 if self._problem else self.box.h / 2 - 14)
-        painter.paragraph(note, place, theme.RED if self._problem else theme.DIM, "centre")
+        note = self.problem or ("Warming up..." if self.model else "No model yet")
+        place = self.box.inflate(-20, -20).move(0, 0 if self.problem else self.box.h / 2 - 14)
+        painter.paragraph(note, place, theme.RED if self.problem else theme.DIM, "centre")

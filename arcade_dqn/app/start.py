@@ -6,7 +6,13 @@ from pathlib import Path
 
 from arcade_dqn.agents import own_networks
 from arcade_dqn.agents.agent import playable
-from arcade_dqn.app.scenes.loading import challenge, start_duel, start_watching
+from arcade_dqn.app.scenes.loading import (
+    challenge,
+    start_alone,
+    start_duel,
+    start_two_players,
+    start_watching,
+)
 from arcade_dqn.app.scenes.menu import MenuScene
 from arcade_dqn.app.scenes.models import add_dropped
 from arcade_dqn.app.scenes.play_setup import PlaySetupScene
@@ -59,7 +65,21 @@ def _match_model(model: Source | None, alone: bool = False) -> Path:
     return path
 
 
+def _game_without_a_model(name: Source | None) -> Game | None:
+    try:
+        library.find_model(name)
+    except library.NoModelYet as lack:
+        if not lack.game.how_to_steer:
+            raise
+        return lack.game
+    return None
+
+
 def open_play(model: Source | None, left: Source | None) -> None:
+    if left is None and (game := _game_without_a_model(model)):
+        window = window_on_menu()
+        start_two_players(window, game) if game.is_for_two else start_alone(window, game)
+        return window.run()
     right = _match_model(model, left is None)
     opponent = None if left is None else _match_model(left)
     window = window_on_menu()

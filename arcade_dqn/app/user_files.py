@@ -19,3 +19,4 @@ class Tally(BaseModel):
 
 class Records(BaseModel):
     levels: dict[str, Tally] = {}
+    best: dict[str, float] = {}  # by game

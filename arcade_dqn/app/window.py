@@ -58,6 +58,9 @@ def _open_display() -> None:
 class Window:
     def __init__(self) -> None:
         _open_display()
+        # Gymnasium's games, and many of users' own, end pygame when they are closed. The window needs it on.
+        self._endings = pygame.quit, pygame.display.quit
+        pygame.quit = pygame.display.quit = lambda: None
         width, height = pygame.display.get_desktop_sizes()[0]
         whole = max(1, min(int(0.95 * width / theme.WIDTH), int(0.95 * height / theme.HEIGHT)))
         scale = max(whole, min(0.98 * width / theme.WIDTH, 0.9 * height / theme.HEIGHT, 2))
@@ -139,6 +142,7 @@ class Window:
         self.frame.hide()
         self.background.shutdown(cancel_futures=True)
         self.frame.destroy()  # or collecting it later destroys whichever window has taken its address
+        pygame.quit, pygame.display.quit = self._endings
         pygame.quit()
         gc.unfreeze()  # or ale-py would report its emulators as leaked
 

@@ -139,6 +139,26 @@ def record(options: Namespace) -> None:
     print(path)
 
 
+def games(_: Namespace) -> None:
+    from arcade_dqn.envs.atari.twelve import TWELVE
+    from arcade_dqn.envs.shelf import OWN, shelf
+    from arcade_dqn.runs.library import bundled_models
+    from arcade_dqn.runs.model_file import read_card
+
+    rows, bundled = [], bundled_models()
+    for game in shelf():
+        model = bundled.get(game.bundled_model)
+        published = TWELVE[game.name].scores if game.name in TWELVE and game.section != OWN else {}
+        scores = [
+            *map(published.get, ("random", "human", "DQN")),
+            read_card(model).scores.get("sticky") if model else None,
+        ]
+        figures = ("-" if score is None else f"{score:,.{int(abs(score) < 100)}f}" for score in scores)
+        rows.append((game.title, game.id.env, model.stem if model else "-", *figures))
+    print_table(rows, ("game", "id", "model", "random", "human", "DQN", "ours"), ("game", "id", "model"))
+    say("Try `arcade-dqn play GAME` or `arcade-dqn train --env GAME`. DQN and ours had sticky actions.")
+
+
 def runs(_: Namespace) -> None:
     from arcade_dqn.paths import runs_dir
     from arcade_dqn.runs import library

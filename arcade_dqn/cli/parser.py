@@ -39,8 +39,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     watch = command("watch", "the agent against the console; take its paddle at any moment")
     watch.add_argument("model", nargs="?", metavar="MODEL", help=MODEL_HELP)
 
-    play = command("play", "you against the agent, or at its game for one")
-    play.add_argument("model", nargs="?", metavar="MODEL", help=f"{MODEL_HELP}, by levels")
+    play = command("play", "you against the agent: in one game for two, or side by side")
+    play.add_argument("model", nargs="?", metavar="GAME_OR_MODEL", help=f"any game, or {MODEL_HELP}")
     play.add_argument("--left", metavar="MODEL", help="a second model takes your place")
 
     train = command("train", "train an agent, in the window or without one")
@@ -126,6 +126,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         )  # fmt: skip
 
     command("doctor", "what it will train on, and a short proof that this works")
+    command("games", "every game, with its bundled model and reference scores")
     command("runs", "list your runs")
     presets = command("presets", "list the presets, or print one as a settings file")
     presets.add_argument("name", nargs="?", metavar="NAME")

@@ -1,5 +1,6 @@
 """The description of a game. Nothing else asks which game it is: it asks this."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -41,21 +42,28 @@ class Teachable(NamedTuple):
     rays: Rays | None = None
 
 
+def short_name(env: str) -> str:
+    """An id without its namespace and version, fit for a file's name."""
+    return re.sub(r"[^\w.-]+", "_", re.sub(r"^.*/|-v\d+$", "", env)).lower()
+
+
 class Game(ABC):
     title: str
-    bundled_model = ""
+    about = ""  # what to do in it
+    reference_scores: Mapping[str, float] = {}  # published ones, by who made them
+    bundled_model = ""  # the name that it has, if there is one
     is_slow = False  # whether its steps are worth processes of their own
     evaluation_sticky = 0.0
     frames_a_step = 1  # in the usual count of steps
     points_to_win = 0  # in a game of rallies, each of which one side wins
-    has_numbered_states = False
-    can_be_steered = False
+    has_numbered_states = has_a_joystick = False
+    how_to_steer = ""  # empty if no person can
     levels: Sequence[Level] = ()
     teachable: Teachable | None = None
     module: GameModule | None = None  # for one that a user added
 
     def __init__(self, game_id: GameId) -> None:
-        self.id = game_id
+        self.id, self.name = game_id, short_name(game_id.env)
 
     @abstractmethod
     def preset(self, chosen: Mapping[str, str]) -> str:
@@ -115,12 +123,16 @@ class Game(ABC):
     @abstractmethod
     def live(self, two_seats: bool = False, points: int = 0) -> LiveEnv: ...
 
+    @property
+    def is_for_two(self) -> bool:
+        return bool(self.levels)
+
     def has_second_seat(self, view: View) -> bool:
         return False
 
     def takes_a_person(self, view: View) -> bool:
         """Whether a person can play it: against a model that sees this much, or alone."""
-        return self.has_second_seat(view) if self.points_to_win else self.can_be_steered
+        return self.has_second_seat(view) if self.is_for_two else bool(self.how_to_steer)
 
     def from_second_seat(self, frames: np.ndarray) -> np.ndarray:
         raise NotImplementedError

@@ -9,6 +9,8 @@ import numpy as np
 Side = Literal["left", "right"]  # a game for one has only the right
 FRAMES_A_SECOND = 60
 SOUND_RATE = 31_400
+# Two greedy networks would play the same rally for ever, so between them actions are sticky.
+STICKY_BETWEEN_AGENTS = 0.25
 Values = Callable[[np.ndarray], np.ndarray]  # from frames to an agent's Q-values; NaN for unused actions
 
 
@@ -56,7 +58,10 @@ class LiveEnv(ABC):
     aspect = 4 / 3
     can_rewind = False
     points = 0  # that win the match, in a game of rallies
+    has_two_scores = False
+    mirrored: Side | None = None  # the seat from which an agent sees the game in a mirror
     how_to_steer = ""  # empty if no person can
+    keys_of_two = "", ""  # of the left player, and of the right
     tip = ""
     action_names: Mapping[int, str]
     info: dict[str, Any] | None = None

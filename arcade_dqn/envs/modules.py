@@ -130,6 +130,12 @@ def _notes() -> UserFile[_Notes]:
     return notes
 
 
+def noted_games() -> list[GameId]:
+    notes = _notes().value
+    at_hand = [(env, module) for env in notes.games for module in notes.modules(env) if module.is_there]
+    return [GameId(env=env, env_source=module.source()) for env, module in at_hand]
+
+
 def add(name: str) -> GameModule:
     """Imports a module or a .py file that the user named."""
     if name.endswith(".py") or os.sep in name:

@@ -1,5 +1,6 @@
 """Which games there are: from what a user typed to an id, and from an id to the game."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -8,9 +9,11 @@ import gymnasium
 from arcade_dqn.envs import made, modules
 from arcade_dqn.envs.atari import game as atari
 from arcade_dqn.envs.bananas import game as bananas
+from arcade_dqn.envs.boxing import game as boxing
 from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.grids import game as grids
 from arcade_dqn.envs.gym.game import GymGame
+from arcade_dqn.envs.gym.worlds import WORLDS
 from arcade_dqn.envs.pong import game as pong
 from arcade_dqn.errors import ArcadeError, unknown
 from arcade_dqn.settings.environment import GameId
@@ -18,6 +21,7 @@ from arcade_dqn.settings.environment import GameId
 # Games with a folder of their own. Any other is a plain Atari or Gymnasium game.
 _DESCRIBED: dict[str, type[GymGame | atari.AtariGame]] = {
     pong.ID: pong.Pong,
+    boxing.ID: boxing.Boxing,
     **dict.fromkeys(bananas.IDS, bananas.Bananas),
     **dict.fromkeys(grids.IDS, grids.Grid),
 }
@@ -73,21 +77,34 @@ def game_named(name: Any) -> Game:
     return game_of(GameId(**{key: value for key, value in found.items() if key in GameId.model_fields}))
 
 
+def known_game(name: str) -> Game | None:
+    """By a name that imports nothing new."""
+    with suppress(ArcadeError):
+        return game_of(GameId(env=(found := find_game(name))["env"], env_source=found.get("env_source", "")))
+    return None
+
+
 def _is_known(name: str) -> bool:
     with suppress(ArcadeError):
         return bool(_spelled(name))
     return False
 
 
+def squeezed(name: str) -> str:
+    """The same for a name however people type it."""
+    return re.sub(r"[^\w/:\\.]|_|(?<=\w)\.", "", name.casefold())
+
+
 def _spelled(name: str) -> str:
-    """`pong`, `cartpole-v1` and `PongNoFrameskip-v4` all work."""
-    spellings = dict(_NICKNAMES)
+    """`pong`, `Space Invaders`, `ms-pacman`, `cartpole-v1` and `PongNoFrameskip-v4` all work."""
+    spellings = _NICKNAMES | {world.title: env for env, world in WORLDS.items()}
     for env, spec in sorted(gymnasium.registry.items(), key=lambda item: item[1].version or 0):
         if spec.namespace in (None, "ALE"):
             spellings[spec.name.lower()] = spellings[f"{spec.name}-v{spec.version}".lower()] = env
         spellings[env.lower()] = env
     spellings = atari.spellings() | spellings
-    if name.lower() not in spellings:
+    spellings = {squeezed(spelling): env for spelling, env in spellings.items()} | spellings
+    if not (found := spellings.get(name.lower()) or spellings.get(squeezed(name))):
         atari.refuse_if_for_several(name.lower())
         raise unknown("game", name, [*gymnasium.registry, *atari.spellings()], modules.HOW_TO_ADD)
-    return spellings[name.lower()]
+    return found

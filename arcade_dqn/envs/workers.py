@@ -72,7 +72,7 @@ class Worker:
             raise answer
         return answer
 
-    def close(self, patience: float) -> None:
+    def close(self, patience: float = 0) -> None:
         with suppress(OSError, subprocess.TimeoutExpired):
             self._process.stdin.close()
             self._process.wait(patience)  # while it closes its games

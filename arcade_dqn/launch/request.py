@@ -54,6 +54,14 @@ class Request(NamedTuple):
         return any(clock.progress(*each) >= 1 for each in used)
 
 
+def fresh_run(settings: Settings) -> RunFolder:
+    """A new folder among the user's runs, named after its game, and after its preset if that says more."""
+    game, preset = game_of(settings.game), settings.preset
+    if preset.startswith(game.name):
+        return RunFolder.fresh(preset)
+    return RunFolder.fresh(game.name if preset == game.preset({}) else f"{game.name}-{preset}")
+
+
 def unused(settings: Settings) -> dict[str, str]:
     return unused_settings(settings) | game_of(settings.game).unused_settings(settings.view)
 

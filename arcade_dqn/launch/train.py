@@ -15,7 +15,7 @@ from arcade_dqn.envs.pool import Pool
 from arcade_dqn.envs.registry import game_of
 from arcade_dqn.errors import ArcadeError, explain, say
 from arcade_dqn.launch.cores import share_cores
-from arcade_dqn.launch.request import Request, in_use, make_request
+from arcade_dqn.launch.request import Request, fresh_run, in_use, make_request
 from arcade_dqn.machine import usable_cores
 from arcade_dqn.runs import metrics
 from arcade_dqn.runs.library import Source
@@ -105,7 +105,7 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     learner = _make_learner(settings, game, threads, stack, is_begun)
 
     # Only now, with everything checked, is anything written.
-    run = request.run or RunFolder.fresh(settings.preset)
+    run = request.run or fresh_run(settings)
     stack.enter_context(run.locked())
     if not request.resumed:
         run.check_is_free()

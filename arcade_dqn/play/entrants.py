@@ -73,7 +73,7 @@ def gathered(sources: Sequence[Source], env: Any = None, for_two: bool = False) 
             raise ArcadeError(f"That is {len(hand_ins):,} hand-ins, and the limit is {MOST_ENTRANTS:,}.")
         _name_apart(hand_ins, places)
         games = {each: own for each in hand_ins if (own := _open(each))}
-        counted = Counter(each for each in games.values() if each.points_to_win or not for_two) or Counter(
+        counted = Counter(each for each in games.values() if each.is_for_two or not for_two) or Counter(
             games.values()
         )
         game = game or (counted.most_common(1)[0][0] if counted else None)

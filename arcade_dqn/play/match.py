@@ -47,6 +47,7 @@ class Moment(NamedTuple):
     right: float = 0
     over: bool = False
     estimates: tuple[float, ...] = ()  # the featured agent's best Q on each frame of this rally
+    frame: int = 0
 
 
 def check_can_share(game: Game, card: ModelCard, other: Game | None = None) -> None:
@@ -106,6 +107,9 @@ class Match:
         minded = [seat for _, seat in sorted(self.seats.items(), reverse=True) if seat.agent]
         return min(minded, key=lambda seat: seat.person_plays, default=None)
 
+    def is_mirrored(self, seat: Seat | None) -> bool:
+        return any(seat is each and side == self.env.mirrored for side, each in self.seats.items())
+
     def frames_due(self, speed: float = 1) -> int:
         """How many frames to play in this sixtieth of a second."""
         self._frames_owed += speed * self.env.frames_a_second / FRAMES_A_SECOND
@@ -138,7 +142,7 @@ class Match:
             estimates = (*estimates, float(minded.q_values[minded.choice]))
         self._rally_ended = bool(self.env.points) and any(tick.rewards.values())
         left, right = self.now.left + tick.rewards.get("left", 0), self.now.right + tick.rewards["right"]
-        self.now = Moment(self._screen(), left, right, tick.over, estimates)
+        self.now = Moment(self._screen(), left, right, tick.over, estimates, self.now.frame + 1)
 
     def rewind(self) -> bool:
         """Go back one frame, if there is one left. Who holds the controls stays as it is now."""

@@ -60,7 +60,7 @@ def record(
         if left is None
         else _seat(left, None if isinstance(left, str | os.PathLike) else env or game.id.env)[0]
     )
-    if opponent and opponent.guest and not game.points_to_win:
+    if opponent and opponent.guest and not game.is_for_two:
         raise ArcadeError(f"A match needs a game for two, and {game.id} is none.")
     with closing(Match(game, seat, opponent, seed=seed)) as match:
         match.can_rewind, live, overlay = False, match.env, SaliencyOverlay()

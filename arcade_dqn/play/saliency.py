@@ -24,7 +24,7 @@ class SaliencyOverlay:
             return match.now.screen
         if seat.agent.q_values is not self._decision:  # a new map only when the agent has thought again
             self._decision, heat = seat.agent.q_values, seat.agent.saliency()
-            if heat is not None and seat is match.seats.get("left"):
+            if heat is not None and match.is_mirrored(seat):
                 heat = heat[:, ::-1]
             shades = None if heat is None else (heat * (SHADES - 1) + 0.5).astype(np.int32)
             self._offsets = None if shades is None else (shades[:, :, None] * 3 + np.arange(3)) * 256

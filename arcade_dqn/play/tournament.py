@@ -45,7 +45,7 @@ class Tournament:
     def __init__(self, field: Field, seed: int = 0, rounds: int = ROUNDS) -> None:
         if seed < 0 or not 1 <= rounds <= 1000:
             raise ArcadeError("seed should be 0 or more, and rounds from 1 to 1,000.")
-        if field.game and not field.game.points_to_win:
+        if field.game and not field.game.is_for_two:
             raise ArcadeError(f"A tournament needs a game for two, and {field.game.id} is none. Use `eval`.")
         for each in field.hand_ins:
             try:

@@ -18,7 +18,7 @@ TITLES: dict[Measure, str] = {
     "loss": "loss",
     "q": "Q-value",
 }
-_STATUS_FIELD: dict[Measure, str] = {
+STATUS_FIELD: dict[Measure, str] = {
     "eval": "eval_score",
     "loss": "loss",
     "q": "mean_q",
@@ -26,7 +26,7 @@ _STATUS_FIELD: dict[Measure, str] = {
     "epsilon": "epsilon",
     "points_won": "points_won",
 }
-_COLUMNS = ("episodes", "step", "seconds", "eval_step", *_STATUS_FIELD.values())
+_COLUMNS = ("episodes", "step", "seconds", "eval_step", *STATUS_FIELD.values())
 
 
 def moving_mean(values: np.ndarray, window: int) -> np.ndarray:
@@ -94,7 +94,7 @@ class Curves:
             return self.scores(axis)
         along, values = (
             self._statuses[:, AXES.index(axis)],
-            self._statuses[:, _COLUMNS.index(_STATUS_FIELD[measure])],
+            self._statuses[:, _COLUMNS.index(STATUS_FIELD[measure])],
         )
         is_known = values > 0 if measure == "loss" else ~np.isnan(values)  # no update yet is no loss
         if measure == "eval" and is_known.any():  # it belongs where its snapshot was saved

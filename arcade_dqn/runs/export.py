@@ -2,15 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-
-import numpy as np
 
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.files import atomic_file, write_atomically
 from arcade_dqn.runs import metrics
-from arcade_dqn.runs.curves import Curves, Measure
+from arcade_dqn.runs.curves import STATUS_FIELD, Measure
 from arcade_dqn.runs.metrics import Episode
 from arcade_dqn.runs.model_file import read_card
 from arcade_dqn.runs.run_folder import RunFolder
@@ -44,19 +42,21 @@ def write_table(path: Path, rows: Iterable[Sequence[Cell]], has_names: bool = Tr
 
 
 def export_episodes(run: RunFolder, path: Path) -> None:
+    write_table(path, _episode_rows(run), has_names=False)
+
+
+def _episode_rows(run: RunFolder) -> Iterator[list[Cell]]:
     """Beside each episode stands the latest figure of each measure by then."""
-    check_table_name(path)
-    curves, episodes = (
-        Curves.of(run),
-        [line for line in metrics.read(run.metrics) if isinstance(line, Episode)],
-    )
-    columns = []
-    for measure in MEASURES:
-        steps, values = curves.measured(measure, "steps")
-        known = [None, *values.tolist()]
-        columns.append([known[n] for n in np.searchsorted(steps, [each.step for each in episodes], "right")])
-    rows = ([*vars(episode).values(), *figures] for episode, *figures in zip(episodes, *columns, strict=True))
-    write_table(path, [[*Episode.model_fields, *MEASURES], *rows], has_names=False)
+    latest: dict[str, Cell] = dict.fromkeys(MEASURES)
+    yield [*Episode.model_fields, *MEASURES]
+    for line in metrics.read(run.metrics):
+        if isinstance(line, Episode):
+            yield [*vars(line).values(), *latest.values()]
+            continue
+        for measure in MEASURES:
+            figure = getattr(line, STATUS_FIELD[measure])
+            if figure is not None and (figure or measure != "loss"):  # no update yet is no loss
+                latest[measure] = figure
 
 
 def export_model(model: Path, path: Path) -> None:

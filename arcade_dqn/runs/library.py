@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from arcade_dqn import paths
-from arcade_dqn.envs.registry import DEFAULT, MODEL_NICKNAMES
+from arcade_dqn.envs.game import Game
+from arcade_dqn.envs.registry import DEFAULT, MODEL_NICKNAMES, known_game
 from arcade_dqn.errors import ArcadeError, say, unknown
 from arcade_dqn.files import unused_path, write_atomically
 from arcade_dqn.runs.model_file import SUFFIX, card_if_whole, read_card
@@ -17,6 +18,16 @@ Source = str | os.PathLike[str]
 _LINK = ".link"  # a text file among the runs that holds the path of a run kept elsewhere
 
 
+class NoModelYet(ArcadeError):
+    """A name is that of a game, and none is bundled for it."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(
+            f"{game.title} has no bundled model. Train one: arcade-dqn train --env {game.id.env}"
+        )
+        self.game = game
+
+
 def bundled_models() -> dict[str, Path]:
     found = paths.bundled("models").glob(f"*{SUFFIX}")
     return {path.stem: path for path in sorted(found, key=lambda p: (p.stem != DEFAULT.bundled_model, p))}
@@ -24,6 +35,10 @@ def bundled_models() -> dict[str, Path]:
 
 def bundled_model(name: str = DEFAULT.bundled_model) -> Path:
     return paths.bundled("models") / f"{MODEL_NICKNAMES.get(name, name)}{SUFFIX}"
+
+
+def bundled_for(game: Game) -> Path | None:
+    return bundled_models().get(game.bundled_model)
 
 
 def imported_models() -> dict[str, Path]:
@@ -86,7 +101,7 @@ def find_runs(source: Source) -> list[RunFolder]:
 
 
 def find_model(source: Source | None) -> Path:
-    """The file for a bundled name, a model file, or a run (its best model). None is the default game's."""
+    """The file for a bundled name or its game, a model file, or a run's best. None is the default."""
     if source is None:
         return bundled_model()
     path, name = Path(source).expanduser(), str(source)
@@ -105,6 +120,10 @@ def find_model(source: Source | None) -> Path:
             if named:
                 say(f"'{name}' is the bundled model. For your own of that name, give {named[0]}")
             return bundled_model(name.lower())
+        if not named and isinstance(source, str) and (game := known_game(source)):
+            if not (model := bundled_for(game)):
+                raise NoModelYet(game)
+            return model
         if not named and (path.suffix or len(path.parts) > 1):
             raise ArcadeError(f"There is no model at {source}.")
         if not named:

@@ -1,5 +1,6 @@
 """Seating the players. Models load in the background, behind a short waiting screen."""
 
+import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import load_in_window
 from arcade_dqn.app.scenes.game import GameScene
+from arcade_dqn.app.scenes.high_score import AloneScene, RaceScene
 from arcade_dqn.app.scenes.scene import Scene
+from arcade_dqn.app.scenes.versus import VersusScene
 from arcade_dqn.app.user_files import SHORT_MATCH
 from arcade_dqn.app.widgets import Widgets
 from arcade_dqn.app.window import Window
@@ -36,7 +39,12 @@ class LoadingScene(Scene):
 
 
 def match_points(window: Window, game: Game) -> int:
-    return SHORT_MATCH if window.preferences.value.match_points == SHORT_MATCH else game.points_to_win
+    """0 in a game that has its own end."""
+    return (
+        min(SHORT_MATCH, game.points_to_win)
+        if window.preferences.value.match_points == SHORT_MATCH
+        else game.points_to_win
+    )
 
 
 def start_watching(window: Window, model: Path) -> None:
@@ -47,9 +55,7 @@ def start_watching(window: Window, model: Path) -> None:
 
 
 def _match_against(window: Window, agent: Agent, name: str, level: Level | None = None) -> Match:
-    """A person on the left, or alone in a game for one. The network watches, and can take their place."""
-    if not agent.game.points_to_win:
-        return Match.solo(agent, name, person_plays=True)
+    """A person on the left. The network watches, and can take their place."""
     opponent, person = Seat(name, agent, level=level), Seat(name, agent, person_plays=True)
     return Match(agent.game, opponent, person, match_points(window, agent.game))
 
@@ -60,20 +66,37 @@ def start_level(window: Window, model: Path, level: Level) -> None:
     def build(agent: Agent) -> Scene:
         match = _match_against(window, agent, model_names(model)[0], level)
         match.seats["right"].name = level.name
-        return GameScene(window, match, "PLAY", level)
+        return VersusScene(window, match, "PLAY", level)
 
     window.push(LoadingScene(window, [model], build))
 
 
 def challenge(window: Window, model: Path, goes_easy: bool = True, level: Level | None = None) -> None:
-    """A match against any model. A key switches between its game's easiest level and full strength."""
+    """You against any model. In a game for two, a key switches between easy and full strength."""
 
     def build(agent: Agent) -> Scene:
-        easy = level or next(iter(agent.game.levels), None)
-        handicap = easy if goes_easy and easy and easy.error else None
-        return GameScene(window, _match_against(window, agent, model_names(model)[0], handicap), "PLAY")
+        if not agent.game.is_for_two:
+            return _race(window, agent, model)
+        easy = level or agent.game.levels[0]
+        handicap = easy if goes_easy and easy.error else None
+        return VersusScene(window, _match_against(window, agent, model_names(model)[0], handicap), "PLAY")
 
     window.push(LoadingScene(window, [model], build))
+
+
+def _race(window: Window, agent: Agent, model: Path) -> Scene:
+    name, seed = model_names(model)[0], random.getrandbits(63)
+    return RaceScene(
+        window, Match.solo(agent, name, seed, person_plays=True), Match.solo(agent, name, seed), "PLAY"
+    )
+
+
+def start_race(window: Window, model: Path) -> None:
+    window.push(LoadingScene(window, [model], lambda agent: _race(window, agent, model)))
+
+
+def start_alone(window: Window, game: Game) -> None:
+    window.push(AloneScene(window, Match(game, Seat("You", person_plays=True)), "PLAY"))
 
 
 def start_duel(window: Window, left: Path, right: Path, points: int = 0, names: Sequence[str] = ()) -> None:
@@ -88,4 +111,4 @@ def start_duel(window: Window, left: Path, right: Path, points: int = 0, names: 
 def start_two_players(window: Window, game: Game) -> None:
     right, left = Seat("Right", person_plays=True), Seat("Left", person_plays=True)
     match = Match(game, right, left, match_points(window, game))
-    window.push(GameScene(window, match, "TWO PLAYERS"))
+    window.push(VersusScene(window, match, "TWO PLAYERS"))

@@ -5,6 +5,7 @@ from pygame import FRect
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview
+from arcade_dqn.app.scenes.game_page import open_shelf
 from arcade_dqn.app.scenes.loading import start_watching
 from arcade_dqn.app.scenes.models import ModelsScene
 from arcade_dqn.app.scenes.play_setup import PlaySetupScene
@@ -21,14 +22,18 @@ class MenuScene(Scene):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         entries = {
-            "PLAY": ("Take on the agent, or a friend.", lambda: window.push(PlaySetupScene(window))),
+            "GAMES": ("Pick any game, and beat the agent's score.", lambda: open_shelf(window)),
+            "PLAY": (
+                f"{DEFAULT.title} against the agent, or a friend.",
+                lambda: window.push(PlaySetupScene(window)),
+            ),
             "WATCH": ("See it think, and take over.", lambda: start_watching(window, bundled_model())),
             "TRAIN": ("Train your own agent in three minutes.", lambda: window.push(training_screen(window))),
             "TEACH": ("Pick the clips you like, and it learns that.", lambda: open_teaching(window)),
             "MODELS": ("Every agent, from clueless to unbeatable.", lambda: window.push(ModelsScene(window))),
         }
         large = [
-            Button(name, action, FRect(40, 124 + 30 * n, 204, 26), size=2)
+            Button(name, action, FRect(40, 112 + 27 * n, 204, 24), size=2)
             for n, (name, (_, action)) in enumerate(entries.items())
         ]
         self._hints = {id(button): entries[button.label][0] for button in large}
@@ -39,7 +44,7 @@ class MenuScene(Scene):
             ("Quit", lambda: window.on_quit()),
         )
         self._sound, self._quit = small[0], small[-1]
-        self.widgets = Widgets([*large, *small])
+        self.widgets = Widgets([*large, *small], focus=large[1])
         self._preview = Preview(window.background, FRect(310, 75, 288, 216))
         self._frames = 0
 
@@ -57,9 +62,9 @@ class MenuScene(Scene):
 
     def draw(self, painter: Painter) -> None:
         for offset, arcade, dqn in ((2, theme.RAISED, theme.RAISED), (0, theme.GOLD, theme.CYAN)):
-            width = painter.text("ARCADE", 40 + offset, 72 + offset, arcade, size=4)
-            painter.text("DQN", 52 + width + offset, 72 + offset, dqn, size=4)
-        painter.text(f"A Deep Q-Network plays {DEFAULT.title} from pixels", 40, 109, theme.DIM)
+            width = painter.text("ARCADE", 40 + offset, 58 + offset, arcade, size=4)
+            painter.text("DQN", 52 + width + offset, 58 + offset, dqn, size=4)
+        painter.text("A Deep Q-Network plays Atari from pixels", 40, 96, theme.DIM)
         self._sound.label = "Sound off" if self.window.speaker.muted else "Sound on"
         self.widgets.draw(painter)
         painter.text(self._hints.get(id(self.widgets.focus), ""), 40, 303, theme.TEXT)

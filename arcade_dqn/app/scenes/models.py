@@ -19,6 +19,7 @@ from arcade_dqn.app.scenes.typing import TypingDialog
 from arcade_dqn.app.scroll_list import ScrollList
 from arcade_dqn.app.widgets import Choice, Widgets, button_row
 from arcade_dqn.app.window import Window
+from arcade_dqn.envs.game import short_name
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.files import unused_path
 from arcade_dqn.play.entrants import is_one_model
@@ -46,7 +47,8 @@ class Entry:
         """Read only when its row comes into view, so that a long list opens at once."""
         try:
             if self.run is None:
-                return f"{self.kind} · {scores_of(read_card(self.model))}"
+                card = read_card(self.model)
+                return f"{self.kind} · {scores_of(card)} · {short_name(card.game.env)}"
             if not (status := self.run.status()):
                 return "not started"
         except (ArcadeError, OSError):
@@ -54,12 +56,27 @@ class Entry:
         score = (
             f"score {signed(self.score.mean)}" if self.score else f"{signed(status.mean_score)} in training"
         )
-        return f"{status.label} · {clock(status.seconds)} · {score} · {self.run.game_name()}"
+        return f"{status.label} · {clock(status.seconds)} · {score} · {short_name(self.run.game_name())}"
+
+
+def all_entries() -> list[Entry]:
+    entries = [Entry(name, path, "bundled") for name, path in library.bundled_models().items()]
+    entries += [Entry(name, path, "added") for name, path in library.imported_models().items()]
+    entries += [Entry(run.name, run.best, run=run) for run in library.runs()]
+    places = [(entry.name, entry.place) for entry in entries]
+    for entry, name in zip(entries, distinct_names(places), strict=True):
+        entry.name = name
+    return entries
+
+
+def draw_entry(painter: Painter, box: FRect, entry: Entry, selected: bool) -> None:
+    painter.text(entry.name, box.x + 8, box.y + 4, theme.GOLD if selected else theme.TEXT, room=box.w - 24)
+    painter.text(entry.summary, box.x + 8, box.y + 16, theme.DIM, room=box.w - 16)
 
 
 def scores_of(card: ModelCard) -> str:
-    if card.scores.keys() == {"plain", "sticky"}:
-        return f"score {signed(card.scores['plain'])}, with sticky actions {signed(card.scores['sticky'])}"
+    if "sticky" in card.scores:
+        return f"score {signed(card.scores['sticky'])} with sticky actions"
     if card.training.points_won is not None:
         return f"won {percent(card.training.points_won)} of points in training"
     return "untrained" if card.training.score is None else f"score {signed(card.training.score)} in training"
@@ -100,12 +117,7 @@ class ModelsScene(Scene):
         self._list_entries(selected)
 
     def _list_entries(self, selected: Path | None) -> None:
-        entries = [Entry(name, path, "bundled") for name, path in library.bundled_models().items()]
-        entries += [Entry(name, path, "added") for name, path in library.imported_models().items()]
-        entries += [Entry(run.name, run.best, run=run) for run in library.runs()]
-        places = [(entry.name, entry.place) for entry in entries]
-        for entry, name in zip(entries, distinct_names(places), strict=True):
-            entry.name = name
+        entries = all_entries()
         self.list = ScrollList(LIST, ROW_HEIGHT, entries, self._draw_entry, self._watch, self._show_entry)
         self.ticked[:] = filter(RunFolder.exists, self.ticked)
         buttons = (
@@ -192,12 +204,9 @@ class ModelsScene(Scene):
         self.window.say(f"Saved {path}")
 
     def _draw_entry(self, painter: Painter, box: FRect, entry: Entry, selected: bool) -> None:
-        painter.text(
-            entry.name, box.x + 8, box.y + 5, theme.GOLD if selected else theme.TEXT, room=box.w - 24
-        )
+        draw_entry(painter, box, entry, selected)
         if entry.run in self.ticked:
             painter.text("●", box.right - 6, box.y + 5, theme.CYAN, align="right")
-        painter.text(entry.summary, box.x + 8, box.y + 17, theme.DIM, room=box.w - 16)
 
     def leave(self) -> None:
         self.preview.close()

@@ -20,12 +20,14 @@ from arcade_dqn.app.widgets import Widgets, button_row
 from arcade_dqn.app.window import Window
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.launch.job import TrainingJob
+from arcade_dqn.launch.request import fresh_run
 from arcade_dqn.launch.scoring import ScoringJob
 from arcade_dqn.runs import library
 from arcade_dqn.runs.curves import Curves
 from arcade_dqn.runs.metrics import Status
 from arcade_dqn.runs.run_folder import RunFolder, Score
 from arcade_dqn.runs.words import clock, percent, signed
+from arcade_dqn.settings.environment import GameId
 from arcade_dqn.settings.run import Settings
 
 FRAMES_A_POLL = 15
@@ -35,7 +37,7 @@ BYTES_A_FRAME = 100_000  # a long run's curve comes in over a few frames, and no
 def start_training(
     window: Window, settings: Settings, run: RunFolder | None, resumed: bool, origin: RunFolder | None = None
 ) -> "TrainingScene":
-    run = run or RunFolder.fresh(settings.preset)
+    run = run or fresh_run(settings)
     window.jobs = [job for job in window.jobs if job.run != run]
     window.jobs.append(TrainingJob(settings, run, resumed))
     return TrainingScene(window, run, origin)
@@ -53,11 +55,11 @@ def training_screen(window: Window) -> Scene:
     return TrainingScene(window, going[0]) if going else set_up_training(window)
 
 
-def set_up_training(window: Window, origin: RunFolder | None = None) -> Scene:
+def set_up_training(window: Window, origin: RunFolder | None = None, game: GameId | None = None) -> Scene:
     def start(settings: Settings, run: RunFolder | None) -> None:
         window.replace(start_training(window, settings, run, resumed=False, origin=origin))
 
-    return TrainingSetupScene(window, start, origin)
+    return TrainingSetupScene(window, start, origin, game)
 
 
 class TrainingScene(Scene):
@@ -70,7 +72,12 @@ class TrainingScene(Scene):
             window, FRect(12, 279, 376, 19), [run], "seconds", lambda: self.chart.invalidate()
         )
         self.chart: Chart = Chart(
-            FRect(12, 36, 376, 239), self.curves, self.controls, self._points, settings.budget
+            FRect(12, 36, 376, 239),
+            self.curves,
+            self.controls,
+            self._points,
+            settings.budget,
+            self.followed.reference_scores,
         )
         self.preview = Preview(window.background, FRect(399, 39, 226, 170))
         is_taught = settings.teacher.kind == "person"

@@ -1,8 +1,10 @@
 """Starting the Atari emulator, and what a first look at a cartridge tells."""
 
-from contextlib import chdir, nullcontext
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -30,16 +32,24 @@ class Cartridge:
     difficulty: int | None = None
     full_action_space: bool = False
 
+    @contextmanager
+    def file(self) -> Iterator[Path]:
+        path = roms.get_rom_path(self.rom)
+        assert path
+        yield path
+
     def start(self, sound: bool = False) -> ALEInterface:
         ALEInterface.setLoggerMode(LoggerMode.Error)
-        ale, path = ALEInterface(), roms.get_rom_path(self.rom)
-        assert path
+        ale = ALEInterface()
         # Sticky actions are added where they are wanted, never to a person's paddle.
         ale.setFloat("repeat_action_probability", 0.0)
         ale.setInt("random_seed", 1)
         ale.setBool("sound_obs", sound)
         # On Windows the emulator can open no path outside ASCII.
-        with chdir(path.parent) if (by_name := WINDOWS and not str(path).isascii()) else nullcontext():
+        with (
+            self.file() as path,
+            chdir(path.parent) if (by_name := WINDOWS and not str(path).isascii()) else nullcontext(),
+        ):
             ale.loadROM(path.name if by_name else str(path))
         for name, value, choices, choose in (
             ("mode", self.mode, ale.getAvailableModes(), ale.setMode),

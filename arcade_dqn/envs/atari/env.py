@@ -43,7 +43,7 @@ class AtariEnv(Env):
             if chance >= self.sticky:
                 self._held = action
             if self.view.max_pool and frame == self.view.frame_skip:
-                earlier_screen = self.ale.getScreenGrayscale()
+                earlier_screen = self._look().copy()
             reward += self._play_frame(self._held, opponent_action)
         over = self.ale.game_over()
         terminal = (
@@ -65,8 +65,11 @@ class AtariEnv(Env):
     def _frame(self, earlier_screen: np.ndarray | None) -> np.ndarray:
         if self.view.observation == "ram":
             return self.ale.getRAM()
+        return self._preprocess(self._look(), earlier_screen)
+
+    def _look(self) -> np.ndarray:
         self.ale.getScreenGrayscale(self._screen)
-        return self._preprocess(self._screen, earlier_screen)
+        return self._screen
 
     def state(self) -> State | None:
         emulator = np.frombuffer(self.ale.cloneState(include_rng=True).serialize(), np.uint8)

@@ -15,6 +15,7 @@ from arcade_dqn.envs.atari.env import AtariEnv, FilmedEnv
 from arcade_dqn.envs.atari.fire import AutoFire
 from arcade_dqn.envs.atari.live import LiveAtari
 from arcade_dqn.envs.atari.raw import RawAtari
+from arcade_dqn.envs.atari.twelve import TWELVE
 from arcade_dqn.envs.game import Game, Spaces
 from arcade_dqn.envs.history import Chooser
 from arcade_dqn.envs.live import FRAMES_A_SECOND, Film, LiveEnv
@@ -69,12 +70,12 @@ def as_settings(env: str) -> dict[str, Any]:
 
 
 class AtariGame(Game):
-    is_slow = can_be_steered = True
+    is_slow, has_a_joystick, how_to_steer = True, True, LiveAtari.how_to_steer
     evaluation_sticky, frames_a_step = 0.25, 4
 
     def __init__(self, game_id: GameId) -> None:
         super().__init__(game_id)
-        arguments, self.title = game_id.arguments, game_id.env[4:-3]
+        arguments, self.name = game_id.arguments, rom_of(game_id.env) or ""
         all_actions = bool(arguments.pop("full_action_space", False))
         for name in arguments:
             way_out = (
@@ -83,7 +84,14 @@ class AtariGame(Game):
             raise ArcadeError(
                 f"The only env_arg of an Atari game is full_action_space, not {name}. {way_out}."
             )
-        self.cartridge = Cartridge(rom_of(game_id.env) or "", game_id.mode, game_id.difficulty, all_actions)
+        self.cartridge = Cartridge(self.name, game_id.mode, game_id.difficulty, all_actions)
+        self.title, self.about, scores = TWELVE.get(self.name) or (
+            self.name.replace("_", " ").title(),
+            "",
+            {},
+        )
+        if game_id.mode is None and game_id.difficulty is None:  # other switches make another game
+            self.reference_scores, self.bundled_model = scores, self.bundled_model or self.name
 
     def preset(self, chosen: Mapping[str, str]) -> str:
         return "atari-ram" if chosen.get("observation") == "ram" else "atari"

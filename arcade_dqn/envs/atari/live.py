@@ -1,33 +1,45 @@
 """An Atari game for one, frame by frame."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from ale_py import Action
+from ale_py import Action, ALEInterface
 
 from arcade_dqn.envs.atari.emulator import Cartridge
 from arcade_dqn.envs.live import Controls, Decision, Level, LiveEnv, Side, Tick, Values
 
+TILT = 0.25  # of a gamepad's stick. Each of the eight directions then has about an eighth of the circle.
+# Q*bert's cubes lie on the diagonals, and its joystick is meant to be held turned by an eighth.
+_TURNED = {
+    Action.UPRIGHT: Action.UP,
+    Action.DOWNRIGHT: Action.RIGHT,
+    Action.DOWNLEFT: Action.DOWN,
+    Action.UPLEFT: Action.LEFT,
+}
+TURNED_JOYSTICKS = ("qbert",)
 
-def joystick(controls: Controls, keys: list[Action]) -> int:
-    """The game's action that is nearest to what the person holds."""
+
+def joystick(controls: Controls) -> Action:
+    """A person has all 18 positions, also those that an agent's list leaves out, such as fire on the move."""
     x, y = controls.x, controls.y
-    held = {"UP": y < -0.5, "DOWN": y > 0.5, "LEFT": x < -0.5, "RIGHT": x > 0.5, "FIRE": controls.fire}
+    held = {"UP": y < -TILT, "DOWN": y > TILT, "LEFT": x < -TILT, "RIGHT": x > TILT, "FIRE": controls.fire}
+    return getattr(Action, "".join(part for part, is_held in held.items() if is_held) or "NOOP")
 
-    def fit(key: Action) -> int:
-        return sum(1 if is_held else -10 for part, is_held in held.items() if part in key.name)
 
-    return keys.index(max(keys, key=fit))
+def _parts(key: Action) -> list[str]:
+    return re.findall("up|down|left|right|fire", key.name.lower())
 
 
 class LiveAtari(LiveEnv):
     can_rewind = True
-    how_to_steer = "arrows or WASD, and ENTER fires"
+    how_to_steer = "arrows or WASD, and ENTER or X fires"
 
-    def __init__(self, cartridge: Cartridge) -> None:
-        self.ale, self._keys = cartridge.start(sound=True), cartridge.survey.keys
-        self.action_names = {number: key.name.lower() for number, key in enumerate(self._keys)}
+    def __init__(self, cartridge: Cartridge, ale: ALEInterface | None = None) -> None:
+        self.ale, self._keys = ale or cartridge.start(sound=True), cartridge.survey.keys
+        self.action_names = {n: "+".join(_parts(key)) or "stay" for n, key in enumerate(self._keys)}
+        self._turned = _TURNED if cartridge.rom in TURNED_JOYSTICKS else {}
 
     def reset(self, rng: np.random.Generator) -> None:
         self.ale.reset_game()
@@ -39,11 +51,22 @@ class LiveAtari(LiveEnv):
         return self.ale.getRAM() if ram else self._screen
 
     def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:
-        move = moves["right"]
-        action = joystick(move, self._keys) if isinstance(move, Controls) else move.action
-        reward = self.ale.act(self._keys[action])
+        if isinstance(move := moves["right"], Controls):
+            key, action = self._key_for(move), self._nearest(move)
+        else:
+            key, action = self._keys[move.action], move.action
+        reward = self.ale.act(key)
         self._screen = self.ale.getScreenRGB()
         return Tick({"right": reward}, self.ale.game_over(), {"right": action})
+
+    def _key_for(self, controls: Controls) -> Action:
+        return self._turned.get(joystick(controls._replace(fire=False)), joystick(controls))
+
+    def _nearest(self, controls: Controls) -> int:
+        """The action that an agent should remember, while a person holds these."""
+        held = _parts(self._key_for(controls))
+        fits = [sum(1 if part in held else -10 for part in _parts(key)) for key in self._keys]
+        return fits.index(max(fits))
 
     def render(self, values: Values | None) -> np.ndarray:
         return self._screen

@@ -17,7 +17,6 @@ class LiveGrid(LiveGym):
     picture: GridPicture
 
     def render(self, values: Values | None) -> np.ndarray:
-        assert values
         return self.picture.draw(values, self.observe("right", ram=False))
 
 
@@ -30,6 +29,6 @@ class Grid(GymGame):
         else:
             letters, directions = np.full(world.shape, "F"), ["up", "right", "down", "left"]
             letters[-1, 1:-1], letters[-1, -1] = "H", "G"
-        live = LiveGrid(self.id, env, dict(enumerate(directions)))
+        live = LiveGrid(self.id, env, dict(enumerate(directions)), self._keys)
         live.picture = GridPicture(letters, directions, "a hole" if self.id.env in LAKES else "the cliff")
         return live

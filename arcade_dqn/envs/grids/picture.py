@@ -30,18 +30,20 @@ class GridPicture:
         self._letters, self._directions, self._danger = letters, directions, danger
         self._side = min(WIDTH // letters.shape[1], (HEIGHT - KEY_HEIGHT) // letters.shape[0])
         self._values: Values | None = None
+        self._board = self._draw_board(None)
 
-    def draw(self, values: Values, state: int) -> np.ndarray:
+    def draw(self, values: Values | None, state: int) -> np.ndarray:
         if values != self._values:  # a newer snapshot has taken the seat
             self._values = values
-            self._board = self._draw_board(values(np.eye(self._letters.size, dtype="f4")))
+            self._board = self._draw_board(values(np.eye(self._letters.size, dtype="f4")) if values else None)
         picture = self._board.copy()
         cv2.rectangle(self.cell(picture, state), (0, 0), (self._side - 3,) * 2, WALKER, 8)
         return picture
 
-    def _draw_board(self, q: np.ndarray) -> np.ndarray:
+    def _draw_board(self, q: np.ndarray | None) -> np.ndarray:
+        """Without an agent's values, it is just the map."""
         letters, side = self._letters.ravel(), self._side
-        values = np.nanmax(q, axis=1)
+        values = np.zeros(len(letters)) if q is None else np.nanmax(q, axis=1)
         walkable = values[~np.isin(letters, ["H", "G"])]
         warmth = (values - walkable.min()) / max(np.ptp(walkable), 1e-9)
         reach = abs(walkable).max()
@@ -50,21 +52,25 @@ class GridPicture:
         for state, letter in enumerate(letters):
             cell = self.cell(board, state)
             cell[:] = {"H": DANGER, "G": GOAL}.get(letter) or LOW + (HIGH - LOW) * warmth[state]
-            if letter in "HG":
+            if letter in "HG" or q is None:
                 continue
             _write(cell, f"{values[state]:z.{decimals}f}", side / 2 - 1, 0.7 * side, side / 95, centred=True)
             if np.nanmin(q[state]) < values[state]:  # no arrow where nothing is known yet
                 _draw_arrow(cell, self._directions[np.nanargmax(q[state])], side / 2, side / 3, side / 6)
+        if q is not None:
+            self._draw_values_key(board[-KEY_HEIGHT:])
         self._draw_key(board[-KEY_HEIGHT:])
         return board
 
-    def _draw_key(self, key: np.ndarray) -> None:
+    def _draw_values_key(self, key: np.ndarray) -> None:
         key[14:38, 40:120] = np.linspace(LOW, HIGH, 80)
         _write(key, "the best Q-value there", 132, 24, 0.8)
         _draw_arrow(key, "right", 532, 26, 12)
         _write(key, "the best move", 556, 24, 0.8)
+
+    def _draw_key(self, key: np.ndarray) -> None:
         swatches = {
-            40: (WALKER, 4, "the agent"),
+            40: (WALKER, 4, "the walker"),
             290: (DANGER, -1, self._danger),
             520: (GOAL, -1, "the goal"),
         }

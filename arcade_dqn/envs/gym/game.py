@@ -14,8 +14,9 @@ from arcade_dqn.envs.game import Game, Spaces
 from arcade_dqn.envs.gym import preprocessing
 from arcade_dqn.envs.gym.actions import Actions
 from arcade_dqn.envs.gym.env import OLD_RESET, OLD_STEP, GymAdapter, GymEnv, RawGym, blaming
-from arcade_dqn.envs.gym.live import LiveGym
+from arcade_dqn.envs.gym.live import LiveGym, how_to_steer
 from arcade_dqn.envs.gym.preprocessing import Numbers, Picture
+from arcade_dqn.envs.gym.worlds import WORLDS, World
 from arcade_dqn.envs.live import LiveEnv
 from arcade_dqn.envs.modules import GameModule
 from arcade_dqn.envs.vector import Env, SerialEnvs, VectorEnv
@@ -48,7 +49,9 @@ def _in_a_worker(
 class GymGame(Game):
     def __init__(self, game_id: GameId, module: GameModule | None = None) -> None:
         super().__init__(game_id)
-        self.module, self.title = module, getattr(self, "title", game_id.env)
+        self.module = module
+        self.title, self.about, self._keys = WORLDS.get(game_id.env) or World(game_id.env)
+        self.how_to_steer = self.how_to_steer or how_to_steer(self._keys)
 
     def __reduce__(self) -> tuple:
         """A worker looks at the game for itself. One that a script or a notebook made travels whole."""
@@ -164,7 +167,7 @@ class GymGame(Game):
             raise ArcadeError(f"{self.id} can't be shown: it has no render mode rgb_array.")
         actions = self._survey.actions
         names = {number: f"move {actions.value(number)}" for number in actions.numbers}
-        return LiveGym(self.id, self.make(render_mode="rgb_array"), names)
+        return LiveGym(self.id, self.make(render_mode="rgb_array"), names, self._keys)
 
     def transitions(self) -> Any:
         with self.make() as env:

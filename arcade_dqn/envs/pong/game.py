@@ -23,7 +23,7 @@ SCORE_ROWS = 22  # at the top of the screen
 class Pong(AtariGame):
     bundled_model = "champion"
     points_to_win = POINTS_TO_WIN
-    levels = LEVELS
+    levels, how_to_steer = LEVELS, LivePong.how_to_steer
     teachable = Teachable(
         "teach-pong", "Teach it to win, or start from the champion and teach it to keep the rally going."
     )

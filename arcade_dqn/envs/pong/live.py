@@ -8,17 +8,16 @@ import numpy as np
 
 from arcade_dqn.envs.atari.emulator import Cartridge
 from arcade_dqn.envs.atari.live import LiveAtari
-from arcade_dqn.envs.live import Controls, Decision, Level, Side, Tick
+from arcade_dqn.envs.live import STICKY_BETWEEN_AGENTS, Controls, Decision, Level, Side, Tick
 from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, SCORE, Move, PongEmulator, Push
 from arcade_dqn.envs.pong.hand import Hand
 from arcade_dqn.envs.pong.levels import Misjudgement
 
-# Two greedy networks would play the same rally for ever, so between them actions are sticky.
-STICKY_BETWEEN_AGENTS = 0.25
-
 
 class LivePong(LiveAtari):
+    has_two_scores, mirrored = True, "left"
     how_to_steer = "↑ ↓, W S, mouse or gamepad"
+    keys_of_two = "W and S, or the first gamepad", "↑ and ↓, the mouse, or a second gamepad"
     tip = "Meet the ball with the paddle's edge to send it back at a sharp angle."
 
     def __init__(self, cartridge: Cartridge, two_seats: bool, points: int) -> None:
@@ -44,7 +43,7 @@ class LivePong(LiveAtari):
             seen = self._misjudged[side].seen(seen, side, paddle)
         else:
             self._misjudged.pop(side, None)
-        return seen[:, ::-1] if side == "left" else seen
+        return seen[:, ::-1] if side == self.mirrored else seen
 
     def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:
         is_duel = self._two_seats and all(isinstance(move, Decision) for move in moves.values())

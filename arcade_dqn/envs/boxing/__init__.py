@@ -1,0 +1,1 @@
+"""Boxing: against the console, or for two in one ring."""
