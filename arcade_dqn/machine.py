@@ -1,8 +1,7 @@
 """What this process may really use, in a container too."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -53,8 +52,7 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-@contextmanager
-def one_numpy_thread() -> Iterator[None]:
+def one_numpy_thread() -> AbstractContextManager:
     """Our matrices are tiny, and numpy's idle threads would spin on the cores that torch needs."""
-    with _blas().limit(limits=1):
-        yield
+    has_several = any(library.num_threads != 1 for library in _blas().lib_controllers)
+    return _blas().limit(limits=1) if has_several else nullcontext()

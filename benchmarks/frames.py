@@ -6,7 +6,8 @@ import numpy as np
 
 from arcade_dqn import paths
 from arcade_dqn.app.inputs import Press
-from arcade_dqn.app.scenes.loading import start_watching
+from arcade_dqn.app.scenes.game_page import open_shelf
+from arcade_dqn.app.scenes.loading import challenge, start_watching
 from arcade_dqn.app.scenes.models import ModelsScene
 from arcade_dqn.app.scenes.training import TrainingScene, start_training
 from arcade_dqn.app.start import window_on_menu
@@ -42,6 +43,8 @@ def main() -> None:
             "Watch": lambda: start_watching(window, bundled_model("pong")),
             "Watch, with saliency": lambda: window.press(Press("i")),
             "Watch, with saliency, recording": lambda: window.press(Press("c")),
+            "The shelf, scrolling": lambda: (window.pop(), open_shelf(window)),
+            "Beside the agent, in Breakout": lambda: challenge(window, bundled_model("breakout")),
             "A chart of 100,000 episodes, loading": lambda: window.replace(TrainingScene(window, long_run)),
             "Models, 500 runs": lambda: window.replace(ModelsScene(window)),
             "Teach, as its run starts": teach,
@@ -55,6 +58,8 @@ def main() -> None:
                 for frames in window.paced():
                     if name.startswith("Teach") and len(shown) % 60 == 0:
                         window.press(Press("left"))
+                    if "shelf" in name and len(shown) % 20 == 0:
+                        window.press(Press("down"))
                     window.tick(frames)
                     shown.append(time.perf_counter())
                     if shown[-1] > end:

@@ -37,6 +37,10 @@ def main() -> None:
             report(f"`record`, 30 s of {kind.upper()}", [*ours, "record", f"--out={home}/clip.{kind}"])
         report("`plot`, 200 episodes", [*ours, "plot", "run-0", f"--out={home}/plot.png"], 3)
         report("`plot`, 100,000 episodes", [*ours, "plot", str(long_run.path), f"--out={home}/plot.png"], 3)
+        report(
+            "`export`, 100,000 episodes", [*ours, "export", str(long_run.path), f"--out={home}/episodes.csv"]
+        )
+        report("`games`", [*ours, "games"], 3)
         report("`runs`, 500 of them", [*ours, "runs"], 3)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from arcade_dqn import seeds
 from arcade_dqn.agents import own_networks
 from arcade_dqn.agents.agent import load_policy, playable
 from arcade_dqn.envs.game import Game
@@ -140,8 +141,7 @@ def evaluate(
         game = (player := Guest(model, env)).game  # type: ignore[assignment]
     check_options(game, episodes, sticky, seed, max_episode_steps)
     sticky = game.evaluation_sticky if sticky is None else sticky
-    # Never the games of a training seed, or those that chose a run's best model.
-    rules = episodes, sticky, seed + 2**33, MOST_GAMES_AT_ONCE, max_episode_steps
+    rules = episodes, sticky, seed + seeds.EVALUATION, MOST_GAMES_AT_ONCE, max_episode_steps
     games = GuestGames(player, *rules) if isinstance(player, Guest) else EvaluationGames([player], *rules)
     done = 0
     with games.pool:

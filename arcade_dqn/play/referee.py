@@ -12,7 +12,7 @@ from arcade_dqn.envs.live import FRAMES_A_SECOND
 from arcade_dqn.errors import ArcadeError, explain
 from arcade_dqn.play.match import Match, Seat
 
-LONGEST_RALLY = 40 * FRAMES_A_SECOND  # after which it is drawn
+LONGEST_RALLY = 30 * FRAMES_A_SECOND  # after which it is drawn
 
 
 class Referee:

@@ -20,7 +20,7 @@ from arcade_dqn.play.ratings import Bout, rate
 from arcade_dqn.play.referee import Referee
 
 ROUNDS = 8
-POINTS_A_SIDE, FRAMES_A_SIDE = 15, 7200  # whichever comes first
+POINTS_A_SIDE, FRAMES_A_SIDE = 15, 5400  # whichever comes first
 
 
 class Standing(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from arcade_dqn import seeds
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.settings.run import Script, Teacher
 from arcade_dqn.teaching.choices import LEFT_IS_BETTER, Choices, Pair, still_needed
@@ -38,7 +39,7 @@ class Lesson:
         seed: int,
     ) -> None:
         self._cutter, self._model, self._choices, self._warn = cutter, model, choices, warn
-        self._rng = np.random.default_rng([seed, 2**32 + 3])
+        self._rng = np.random.default_rng([seed, seeds.LESSONS])
         self._script = ScriptedTeacher(teacher, self._rng) if isinstance(teacher, Script) else None
         self._pairs: dict[int, Pair] = {}
         self._damaged: set[int] = set()

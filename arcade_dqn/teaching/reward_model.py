@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from arcade_dqn import seeds
 from arcade_dqn.agents.dqn.network import follow
 from arcade_dqn.agents.dqn.optimizer import Optimizer
 from arcade_dqn.agents.dqn.policy import load_weights, weights_of
@@ -35,7 +36,7 @@ class RewardModel:
         self._learning = copy.deepcopy(self.network)  # `network` is its running average, which is steadier
         rate = torch.tensor(LEARNING_RATE, device=device)
         self._optimizer = Optimizer("adamw", self._learning, rate, WEIGHT_DECAY)
-        self._rng = np.random.default_rng([seed, 2**32 + 1])
+        self._rng = np.random.default_rng([seed, seeds.LEARNING])
 
     def _tensors(self, *arrays: np.ndarray) -> list[Tensor]:
         return [torch.from_numpy(array).to(self._device) for array in arrays]

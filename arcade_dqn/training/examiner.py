@@ -4,6 +4,7 @@ import time
 from collections.abc import Generator
 from pathlib import Path
 
+from arcade_dqn import seeds
 from arcade_dqn.envs.game import Game
 from arcade_dqn.play.evaluation import EvaluationGames
 from arcade_dqn.runs.model_file import card_if_whole
@@ -44,7 +45,7 @@ class Examiner:
         rules, count = self._settings.rules, 1 if self._game.is_slow else min(4, self._settings.rules.games)
         # A greedy agent may walk in circles, and would keep all later snapshots waiting.
         limit = min(rules.max_episode_steps, max(FEWEST_STEPS_TO_CUT_OFF, 3 * longest_game))
-        seed = 2**34 + self._settings.seed + card.training.step  # never the games of training or of `eval`
+        seed = seeds.CHECKUPS + self._settings.seed + card.training.step
         self.games = EvaluationGames([snapshot], count, self._game.evaluation_sticky, seed, count, limit, 0)
         with self.games.pool:
             yield from self.games.play()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from arcade_dqn import seeds
 from arcade_dqn.envs.game import Game
 from arcade_dqn.play.evaluation import EvaluationGames
 from arcade_dqn.training.clock import FINALS_SHARE
@@ -32,9 +33,8 @@ def clear_winner(scores: np.ndarray) -> int:
 class Finals:
     def __init__(self, finalists: Sequence[Path], game: Game, seed: int) -> None:
         self._finalists = finalists
-        # Never the games of a training seed, or of `eval`.
         self.games = EvaluationGames(
-            finalists, MOST_EPISODES, game.evaluation_sticky, seed + 2**32, GAMES_AT_ONCE
+            finalists, MOST_EPISODES, game.evaluation_sticky, seed + seeds.FINALS, GAMES_AT_ONCE
         )
 
     def play(self, steps: int) -> Iterator[None]:

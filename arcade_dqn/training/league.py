@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from arcade_dqn import seeds
 from arcade_dqn.agents.agent import load_policy
 from arcade_dqn.envs.game import Game
 from arcade_dqn.envs.history import History
@@ -20,7 +21,7 @@ class League:
         self._pool, self._game, self._run = pool, game, run
         self.size, self.state, self.restore = pool.size, pool.state, pool.restore
         self._games = [index for index in range(rules.games) if rules.opponent(index) == "snapshot"]
-        self._rng, self._steps = np.random.default_rng([seed, 2**32 + 4]), 0
+        self._rng, self._steps = np.random.default_rng([seed, seeds.LEAGUE]), 0
         # What the opponents see and have done. Their games start afresh, so their first step fills it.
         spaces = game.spaces(view)
         blank = np.zeros((len(self._games), *spaces.frame_shape), spaces.frame_type)

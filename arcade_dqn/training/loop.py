@@ -4,6 +4,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from arcade_dqn import seeds
 from arcade_dqn.agents.protocols import Learner
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.vector import State, Steps
@@ -33,7 +34,7 @@ class Loop:
         self._exploration, self._action_count = exploration, action_count
         self.step, self.actions = 0, np.zeros(envs.size, np.int64)  # the latest
         self.shaping: Shaping | None = None
-        self._rng = np.random.default_rng([seed, 2**32])
+        self._rng = np.random.default_rng([seed, seeds.EXPLORING])
 
     def begin(self, view: View) -> None:
         first = self.envs.reset()

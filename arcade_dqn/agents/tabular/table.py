@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from arcade_dqn import seeds
 from arcade_dqn.agents.protocols import Weights
 from arcade_dqn.envs.game import Spaces
 from arcade_dqn.envs.history import History
@@ -19,7 +20,7 @@ class Table:
         self.q = np.zeros((spaces.frame_shape[0], len(spaces.actions)))
         self.mean_loss = 0.0
         self._ever_allowed = np.full(self.q.shape, not spaces.masked)
-        self._rng = np.random.default_rng([seed, 2**32 + 1])
+        self._rng = np.random.default_rng([seed, seeds.LEARNING])
 
     def choose(self, history: History) -> np.ndarray:
         q = self.latest_q = self.q[history.frames[:, -1].argmax(1)]  # frames are one-hot

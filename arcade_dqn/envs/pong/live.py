@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
+import cv2
 import numpy as np
 
 from arcade_dqn.envs.atari.emulator import Cartridge
@@ -43,7 +44,7 @@ class LivePong(LiveAtari):
             seen = self._misjudged[side].seen(seen, side, paddle)
         else:
             self._misjudged.pop(side, None)
-        return seen[:, ::-1] if side == self.mirrored else seen
+        return cv2.flip(seen, 1) if side == self.mirrored else seen
 
     def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:
         is_duel = self._two_seats and all(isinstance(move, Decision) for move in moves.values())
