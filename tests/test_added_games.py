@@ -14,7 +14,7 @@ from arcade_dqn.envs.gym.preprocessing import Numbers, Picture, looks_like_a_scr
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.settings.environment import View
 
-SHORT = ["--headless", "--steps", 8000, "--gamma", 0.8]
+SHORT = ["--headless", "--steps", 4000, "--gamma", 0.8]
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_a_game_in_a_file_is_learned_and_then_known_everywhere(command, tmp_path
     run = tmp_path / "run"
     assert json.loads(command("eval", run, "--json", folder=home)[0])["mean"] == 1
     assert command("record", run, "--out", "clip.gif", folder=home)[2] == 0
-    assert command("train", "--headless", "--resume", run, "--steps", 8100, folder=home)[2] == 0
+    assert command("train", "--headless", "--resume", run, "--steps", 4100, folder=home)[2] == 0
 
 
 def test_no_model_run_or_settings_file_makes_a_module_run(command, tmp_path, home):

@@ -27,14 +27,30 @@ sys.stdin.read()
 """
 
 
-@pytest.fixture
-def cluster(home, tmp_path, monkeypatch):
-    pytest.importorskip("ray")
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on any system, this means loopback only
+LOCAL = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # this means loopback only
+
+
+def keep_local(home):
     (home / "ray_bootstrap_config.yaml").write_text("{}")  # or Ray asks the clouds' metadata servers
-    address = tmp_path / "address"
-    with subprocess.Popen([sys.executable, "-c", HEAD, address], stdin=subprocess.PIPE, cwd=home) as head:
+    return LOCAL
+
+
+@pytest.fixture
+def cluster(head_node, home, monkeypatch):
+    for name, value in keep_local(home).items():
+        monkeypatch.setenv(name, value)
+    return head_node
+
+
+@pytest.fixture(scope="module")
+def head_node(tmp_path_factory):
+    pytest.importorskip("ray")
+    home = tmp_path_factory.mktemp("node")
+    env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    env, address = env | keep_local(home) | {"HOME": str(home)}, home / "address"
+    with subprocess.Popen(
+        [sys.executable, "-c", HEAD, address], stdin=subprocess.PIPE, cwd=home, env=env
+    ) as head:
         wait_until(lambda: head.poll() is not None or (address.exists() and address.read_text()))
         listening = [
             connection.laddr.ip.removeprefix("::ffff:")

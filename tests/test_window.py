@@ -316,14 +316,14 @@ def test_random_input_breaks_nothing(user, tiny_run, tmp_path, monkeypatch):
     user.window.on_quit = lambda: None
     chance, seen = random.Random(0), set()
     keys = ["up", "down", "left", "right", "return", "space", "escape", "tab", "minus", "equals", *"pnriwsm"]
-    for turn in range(1500):
+    for turn in range(1200):
         if turn % 100 == 0:  # left to chance, it would hardly ever find its way out of Play
             while len(user.window.scenes) > 1:
                 user.window.pop()
-            user.click(["PLAY", "WATCH", "TRAIN", "MODELS", "MODELS"][turn // 100 % 5])
-            if turn // 100 % 5 == 1:
+            user.click(["PLAY", "WATCH", "TRAIN", "MODELS", "MODELS", "GAMES"][turn // 100 % 6])
+            if turn // 100 % 6 == 1:
                 user.wait_for_game()
-            if turn // 100 % 5 == 4:
+            if turn // 100 % 6 == 4:
                 user.window.push(TrainingScene(user.window, RunFolder(tiny_run)))
             seen.add(type(user.scene))
         roll = chance.random()
