@@ -129,6 +129,8 @@ def main(arguments: list[str]) -> int:
         say(f"It needs the network, room on the disk, and Python {VERSION} or a way to download it.")
         return 1
     if testing:
+        # Nothing is compiled yet, so with this set each of the tests' many processes would compile torch.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         return subprocess.call([python, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     command = [python, "-P", "-m", "arcade_dqn", *arguments]
     if os.name == "nt":

@@ -64,7 +64,8 @@ def race_ours(work: Path, minutes: float, seed: int) -> Result:
             "memory": memory,
         }
         result["episodes"] = np.transpose(Curves.of(run).scores("seconds")).tolist()
-        result["plain"] = arcade_dqn.evaluate(run.path, sticky=0).mean
+        plain = arcade_dqn.evaluate(run.path, episodes=6, sticky=0)  # there are only four different ones
+        result["plain"], result["endless"] = plain.mean, plain.cut_off
         result["sticky"] = arcade_dqn.evaluate(run.path, sticky=0.25).mean
         kept.write_text(json.dumps(result))
     return json.loads(kept.read_text())
@@ -117,7 +118,9 @@ def figure(ours: list[Result], peers: list[Result]) -> Figure:
         )
     axes.axhline(18, color="grey", linestyle=":")
     axes.set(xlabel="minutes since the process started", ylabel="score", ylim=(-22, 22), xlim=(0, None))
-    axes.set_title("Lines: mean of the last 20 training games. Dots: 20 games after training.", fontsize=10)
+    axes.set_title(
+        "Lines: mean of the last 20 training games. Dots: plain games after training.", fontsize=10
+    )
     axes.legend(loc="center")
     return drawing
 
@@ -149,6 +152,7 @@ def main() -> None:
     (options.work / "race.md").write_text(table(ours, peers) + "\n")
     figure(ours, peers).savefig(options.work / "race.png", dpi=110)
     print(table(ours, peers))
+    print(f"{sum(result['endless'] for result in ours)} of our plain games fell into an endless rally.")
 
 
 if __name__ == "__main__":

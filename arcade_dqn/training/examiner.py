@@ -10,7 +10,8 @@ from arcade_dqn.play.evaluation import EvaluationGames
 from arcade_dqn.runs.model_file import card_if_whole
 from arcade_dqn.settings.run import Settings
 
-SHORTEST_TURN_SECONDS = 0.005
+# An emulator that has been idle is slow for its first steps, so it takes fewer and longer turns.
+SHORTEST_TURN_SECONDS, SHORTEST_SLOW_TURN_SECONDS = 0.005, 0.06
 FEWEST_STEPS_TO_CUT_OFF = 1000
 
 
@@ -27,7 +28,8 @@ class Examiner:
     def take_turn(self, seconds: float, longest_game: int) -> None:
         """`seconds` is how long this trainer has been at work."""
         allowed = self._settings.keeping.eval_share * seconds - self._spent
-        if allowed < SHORTEST_TURN_SECONDS or not (self._playing or self.waiting):
+        shortest = SHORTEST_SLOW_TURN_SECONDS if self._game.is_slow else SHORTEST_TURN_SECONDS
+        if allowed < shortest or not (self._playing or self.waiting):
             return
         began = time.monotonic()
         if self.waiting and not self._playing:

@@ -221,7 +221,8 @@ class Trainer:
 
     def _snapshot(self) -> None:
         self.snapshots.save(*self._model(), self.results)
-        self.checkups.examiner.waiting = self.run.snapshot(self.loop.step)
+        if self.loop.step or not self.game.is_slow:  # few long games fit, so none goes to the untrained
+            self.checkups.examiner.waiting = self.run.snapshot(self.loop.step)
 
     def _checkpoint(self) -> None:
         self._report("running")
