@@ -117,7 +117,7 @@ def test_the_agent_keeps_watching_while_a_person_plays(champion):
     fresh = Seat("", champion).agent
     fresh.act(shown)
     assert np.array_equal(seat.agent.history.frames[0, -1], fresh.history.frames[0, -1])
-    assert len({frame.tobytes() for frame in seat.agent.history.frames[0]}) == 4
+    assert len({frame.tobytes() for frame in seat.agent.history.frames[0]}) == champion.card.view.stack
 
 
 def test_the_paddle_is_drawn_under_the_pointer_on_the_next_frame():

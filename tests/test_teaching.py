@@ -164,7 +164,7 @@ def test_a_run_starts_from_a_model_and_keeps_its_path_off_the_card(tmp_path):
     [
         ("--env cartpole --teacher score", "Teaching needs Bananas or Pong"),
         ("--preset classic --teacher score", "score cut out of the picture"),
-        ("--start-from champion --hidden 64", "needs hidden = (256, 192)"),
+        ("--start-from champion --hidden 64", "needs hidden = (256, 256)"),
         ("--start-from chapmion", "Did you mean 'champion'"),
         ("--choices-from TINY", "holds no choices"),
         ("--choices-from TAUGHT --clip-steps 10", "needs clip_steps = 30"),

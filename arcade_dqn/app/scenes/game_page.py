@@ -6,11 +6,11 @@ from pygame import FRect
 
 from arcade_dqn.app import theme
 from arcade_dqn.app.covers import draw_cover
+from arcade_dqn.app.entries import Entry, all_entries, draw_entry
 from arcade_dqn.app.ladder import YOUR_BEST, draw_ladder, rungs_of
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview
 from arcade_dqn.app.scenes.loading import start_alone, start_race, start_two_players, start_watching
-from arcade_dqn.app.scenes.models import Entry, all_entries, draw_entry
 from arcade_dqn.app.scenes.play_setup import PlaySetupScene
 from arcade_dqn.app.scenes.scene import Scene
 from arcade_dqn.app.scenes.shelf import ShelfScene

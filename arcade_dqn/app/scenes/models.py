@@ -1,6 +1,5 @@
 """The Models screen: bundled models, the user's own, and each run's snapshots."""
 
-from functools import cached_property
 from pathlib import Path
 
 from pygame import FRect
@@ -8,6 +7,7 @@ from pygame import FRect
 from arcade_dqn import paths
 from arcade_dqn.agents.agent import playable
 from arcade_dqn.app import file_manager, font, theme
+from arcade_dqn.app.entries import Entry, all_entries, draw_entry, scores_of
 from arcade_dqn.app.painter import Painter
 from arcade_dqn.app.preview import Preview
 from arcade_dqn.app.scenes.compare import CompareScene
@@ -19,67 +19,17 @@ from arcade_dqn.app.scenes.typing import TypingDialog
 from arcade_dqn.app.scroll_list import ScrollList
 from arcade_dqn.app.widgets import Choice, Widgets, button_row
 from arcade_dqn.app.window import Window
-from arcade_dqn.envs.game import short_name
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.files import unused_path
 from arcade_dqn.play.entrants import is_one_model
 from arcade_dqn.runs import keeping, library
 from arcade_dqn.runs.comparison import SEED
 from arcade_dqn.runs.export import export_model
-from arcade_dqn.runs.model_file import SUFFIX, ModelCard, read_card
-from arcade_dqn.runs.run_folder import RunFolder, Score
-from arcade_dqn.runs.words import clock, distinct_names, percent, signed
+from arcade_dqn.runs.model_file import SUFFIX
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.runs.words import clock, signed
 
 LIST, ROW_HEIGHT = FRect(12, 36, 290, 288), 32
-
-
-class Entry:
-    def __init__(self, name: str, model: Path, kind: str = "", run: RunFolder | None = None) -> None:
-        self.name, self.model, self.kind, self.run = name, model, kind, run
-        self.place = run.path if run else model
-
-    @cached_property
-    def score(self) -> Score | None:
-        return self.run.score() if self.run else None
-
-    @cached_property
-    def summary(self) -> str:
-        """Read only when its row comes into view, so that a long list opens at once."""
-        try:
-            if self.run is None:
-                card = read_card(self.model)
-                return f"{self.kind} · {scores_of(card)} · {short_name(card.game.env)}"
-            if not (status := self.run.status()):
-                return "not started"
-        except (ArcadeError, OSError):
-            return "can't be read"
-        score = (
-            f"score {signed(self.score.mean)}" if self.score else f"{signed(status.mean_score)} in training"
-        )
-        return f"{status.label} · {clock(status.seconds)} · {score} · {short_name(self.run.game_name())}"
-
-
-def all_entries() -> list[Entry]:
-    entries = [Entry(name, path, "bundled") for name, path in library.bundled_models().items()]
-    entries += [Entry(name, path, "added") for name, path in library.imported_models().items()]
-    entries += [Entry(run.name, run.best, run=run) for run in library.runs()]
-    places = [(entry.name, entry.place) for entry in entries]
-    for entry, name in zip(entries, distinct_names(places), strict=True):
-        entry.name = name
-    return entries
-
-
-def draw_entry(painter: Painter, box: FRect, entry: Entry, selected: bool) -> None:
-    painter.text(entry.name, box.x + 8, box.y + 4, theme.GOLD if selected else theme.TEXT, room=box.w - 24)
-    painter.text(entry.summary, box.x + 8, box.y + 16, theme.DIM, room=box.w - 16)
-
-
-def scores_of(card: ModelCard) -> str:
-    if "sticky" in card.scores:
-        return f"score {signed(card.scores['sticky'])} with sticky actions"
-    if card.training.points_won is not None:
-        return f"won {percent(card.training.points_won)} of points in training"
-    return "untrained" if card.training.score is None else f"score {signed(card.training.score)} in training"
 
 
 class ModelsScene(Scene):
