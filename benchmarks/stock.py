@@ -1,4 +1,4 @@
-"""An Atari model's scores in Gymnasium's own game, through load_agent. `--write` puts them on its card."""
+"""An Atari model's scores in Gymnasium's own game, through load_agent."""
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
@@ -6,11 +6,8 @@ from statistics import fmean
 
 import gymnasium
 import numpy as np
-from safetensors.numpy import load_file
 
 import arcade_dqn
-from arcade_dqn.runs.library import find_model
-from arcade_dqn.runs.model_file import read_card, write_model
 
 
 def play(model: str, sticky: float, games: int) -> list[float]:
@@ -35,17 +32,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("--games", type=int, default=30)
-    parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     with ProcessPoolExecutor(2) as processes:
         plain, sticky = processes.map(play, [options.model] * 2, (0.0, 0.25), [options.games] * 2)
     for name, scores in (("plain", plain), ("sticky", sticky)):
         print(f"{name}: mean {fmean(scores):+.2f}, from {min(scores):+.0f} to {max(scores):+.0f}")
-    if options.write:
-        path = find_model(options.model)
-        card = read_card(path)
-        card.scores = {"plain": round(fmean(plain), 2), "sticky": round(fmean(sticky), 2)}
-        write_model(path, card, load_file(path))
 
 
 if __name__ == "__main__":

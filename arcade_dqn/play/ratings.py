@@ -13,7 +13,7 @@ SURE = 2.58  # standard errors, either side of a 99% interval
 
 
 class Bout(NamedTuple):
-    """Two players by number, and their points. A rally that was drawn is half a point to each."""
+    """Two players by number, and their points. A rally that was drawn tells nothing of who is ahead."""
 
     first: int
     second: int

@@ -20,7 +20,7 @@ from arcade_dqn.play.ratings import Bout, rate
 from arcade_dqn.play.referee import Referee
 
 ROUNDS = 8
-POINTS_A_SIDE, FRAMES_A_SIDE = 15, 5400  # whichever comes first
+POINTS_A_SIDE, FRAMES_A_SIDE = 15, 4200  # whichever comes first
 
 
 class Standing(NamedTuple):
@@ -104,7 +104,7 @@ class Tournament:
             return
         draws = there[2] + back[2]
         self._draws.update(dict.fromkeys(pair, draws))
-        self.bouts.append(Bout(*pair, there[0] + back[1] + draws / 2, there[1] + back[0] + draws / 2))
+        self.bouts.append(Bout(*pair, there[0] + back[1], there[1] + back[0]))
 
     def _pairs(self) -> list[tuple[int, int]]:
         """Each takes the nearest below it that it has met least. One left over plays a second bout."""
@@ -129,8 +129,13 @@ class Tournament:
                 points[[first, second]] += (won, lost), (lost, won)
             for n, (rating, doubt, best, worst) in enumerate(zip(*ratings, *ratings.places(), strict=True)):
                 interval = map(round, (rating, rating - doubt, rating + doubt))
-                decided = (points[n] - self._draws[n] / 2).tolist()
-                rows[self.players[n].weights] = (int(best), int(worst), *interval, *decided, self._draws[n])
+                rows[self.players[n].weights] = (
+                    int(best),
+                    int(worst),
+                    *interval,
+                    *points[n].tolist(),
+                    self._draws[n],
+                )
         table = [
             Standing(each.name, note=each.problem)
             if each.problem
