@@ -186,8 +186,8 @@ class Chart(CachedDrawing):
             legend["evaluation games"] = theme.ORANGE
         axes.line(line, theme.GOLD)
         if measure == "q":
-            axes.line(beside, theme.ORANGE)
-            legend["the return that really followed"] = theme.ORANGE
+            axes.line(beside, theme.GREEN)
+            legend["the return that really followed"] = theme.GREEN
         elif measure != "loss":
             axes.dots(beside, theme.ORANGE, size=4)
         self._legend(painter, self.box.y + 7, legend)
