@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -37,9 +38,12 @@ def keep_local(home):
 
 @pytest.fixture
 def cluster(head_node, home, monkeypatch):
+    address, its_home = head_node
+    if (its_home / ".ray").is_dir():  # newer versions keep the cluster's token there
+        shutil.copytree(its_home / ".ray", home / ".ray")
     for name, value in keep_local(home).items():
         monkeypatch.setenv(name, value)
-    return head_node
+    return address
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +63,7 @@ def head_node(tmp_path_factory):
             if connection.status == psutil.CONN_LISTEN
         ]
         assert listening and all(ipaddress.ip_address(ip).is_loopback for ip in listening), listening
-        yield address.read_text()
+        yield address.read_text(), home
 
 
 def test_a_sweep_comes_home_from_a_cluster(cluster, spawn, tmp_path):
