@@ -85,7 +85,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     tournament.add_argument(
         "models", nargs="+", metavar="MODEL_OR_FOLDER", help=f"models or runs, {CLASS_HELP}"
     )
-    tournament.add_argument("--rounds", type=int, default=8, metavar="N", help="bouts for each (default: 8)")
+    tournament.add_argument("--rounds", type=int, default=6, metavar="N", help="bouts for each (default: 6)")
     tournament.add_argument(
         "--window", action="store_true", help="show the table there, and play any pairing"
     )

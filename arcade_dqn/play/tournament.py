@@ -19,8 +19,8 @@ from arcade_dqn.play.match import check_can_share
 from arcade_dqn.play.ratings import Bout, rate
 from arcade_dqn.play.referee import Referee
 
-ROUNDS = 8
-POINTS_A_SIDE, FRAMES_A_SIDE = 15, 4200  # whichever comes first
+ROUNDS = 6
+POINTS_A_SIDE, FRAMES_A_SIDE = 15, 3900  # whichever comes first
 
 
 class Standing(NamedTuple):

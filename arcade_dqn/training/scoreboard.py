@@ -52,4 +52,7 @@ class Scoreboard:
 
     def restore(self, state: dict[str, Any]) -> None:
         for name, value in vars(self).items():
-            value.extend(state[name]) if isinstance(value, deque) else setattr(self, name, state[name])
+            if isinstance(value, deque):
+                value.extend(state[name])
+            else:
+                setattr(self, name, state[name])
