@@ -7,6 +7,7 @@ import pytest
 import arcade_dqn
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.live import Controls
+from arcade_dqn.envs.pong.cartridge import BALL_Y, TIMER, PongEmulator, Push
 from arcade_dqn.envs.pong.hand import Hand
 from arcade_dqn.envs.pong.levels import LEVELS, Misjudgement
 from arcade_dqn.envs.pong.rallies import Restless
@@ -85,14 +86,26 @@ def test_the_rookie_goes_for_the_ball_and_misses_it_narrowly(champion):
     assert np.median(gaps) < 30  # one that stood still would be out by a third of the court, 53
 
 
-def test_a_rally_that_comes_round_again_is_played_otherwise_but_a_new_one_is_not():
-    rally, between = (History(np.full((1, 1, 2, 4), value), np.zeros((1, 0))) for value in (9, 0))
+def test_a_rally_that_comes_round_again_is_played_otherwise_until_a_point_is_won():
+    near, far, gone = (
+        History(np.array([[[row]]]), np.zeros((1, 0))) for row in ([9, 0, 9, 9], [9, 9, 0, 9], [9, 0, 0, 9])
+    )
     choose, q = Restless(), np.array([[0.5, 0.47, -1]])
-    assert [choose(rally, q)[0] for _ in range(2)] == [0, 0]
-    twin = copy.copy(choose)
-    assert choose(rally, q) == twin(rally, q) == 1
-    choose(between, q)
-    assert choose(rally, q) == 0
+    assert [choose(near, q)[0] for _ in range(2)] == [0, 0]
+    lost, won = copy.copy(choose), copy.copy(choose)
+    assert choose(near, q) == 1
+    assert [lost(sight, q)[0] for sight in (gone, near)] == [0, 1]
+    assert [won(sight, q)[0] for sight in (far, gone, near)] == [0, 0, 0]
+
+
+def test_a_match_outlasts_the_cartridges_timer():
+    def has_a_ball_later(advance, ale):
+        ale.setRAM(TIMER, 254)
+        return any([advance() or ale.getRAM()[BALL_Y] for _ in range(1200)][-200:])
+
+    stock, ours = DEFAULT.cartridge.start(), PongEmulator(DEFAULT.cartridge.start())
+    assert not has_a_ball_later(lambda: stock.act(0), stock)
+    assert has_a_ball_later(lambda: ours.advance(Push.NONE, Push.NONE), ours.ale)
 
 
 def test_after_a_rewind_the_same_game_plays_again(champion):

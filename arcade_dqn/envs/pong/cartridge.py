@@ -16,6 +16,8 @@ BALL_X, BALL_Y, BALL_SPEED_X = 49, 54, 58
 PADDLE_AT = {"left": 50, "right": 51}
 PADDLE_READING = {"left": 59, "right": 60}
 SERVE_STATE, SERVING_SIDE, VARIATION = 12, 18, 22
+# The cartridge takes the ball away for good when this cell runs over, after 18 minutes of one game.
+TIMER, FRAMES_UNTIL_ASLEEP = 9, 65_208
 SCORE = (13, 14)  # left and right
 TWO_PLAYERS, RIGHT_SERVES, RIGHTWARD = 2, 1, 255
 
@@ -107,6 +109,8 @@ class PongEmulator:
         court = self.court
         reads_dial = court.frame % 2 == 1
         court.frame += 1
+        if court.frame % 256 == 0:
+            self.ale.setRAM(TIMER, 1)  # a match may last as long as it takes
         fire = False
         if self.two_players:
             court.left.move(left, reads_dial)

@@ -4,20 +4,31 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from arcade_dqn.envs.atari.env import AtariEnv
 from arcade_dqn.envs.atari.game import AtariGame
 from arcade_dqn.envs.game import Teachable
 from arcade_dqn.envs.history import Chooser
 from arcade_dqn.envs.live import LiveEnv
-from arcade_dqn.envs.pong.cartridge import POINTS_TO_WIN, PongEmulator
+from arcade_dqn.envs.pong.cartridge import FRAMES_UNTIL_ASLEEP, POINTS_TO_WIN, PongEmulator
 from arcade_dqn.envs.pong.league import LeagueEnv
 from arcade_dqn.envs.pong.levels import LEVELS
 from arcade_dqn.envs.pong.live import LivePong
 from arcade_dqn.envs.pong.rallies import Restless
-from arcade_dqn.envs.vector import Env
+from arcade_dqn.envs.vector import Env, Outcome
 from arcade_dqn.settings.environment import Rules, View
 
 ID = "ALE/Pong-v5"
 SCORE_ROWS = 22  # at the top of the screen
+
+
+class ConsoleEnv(AtariEnv):
+    """The stock game. Once its cartridge is asleep no score can change, so its time is up."""
+
+    def step(self, action: int, opponent_action: int) -> Outcome:
+        outcome = super().step(action, opponent_action)
+        return (
+            outcome._replace(over=True) if self.ale.getEpisodeFrameNumber() > FRAMES_UNTIL_ASLEEP else outcome
+        )
 
 
 class Pong(AtariGame):
@@ -33,7 +44,7 @@ class Pong(AtariGame):
 
     def _env(self, rules: Rules, view: View, index: int, rng: np.random.Generator) -> Env:
         if (opponent := rules.opponent(index)) == "console":
-            return super()._env(rules, view, index, rng)
+            return ConsoleEnv(self.cartridge.start(), self._keys(view), rules, view, rng)
         return LeagueEnv(
             PongEmulator(self.cartridge.start()), rules, view, rng, scripted=opponent == "script"
         )
