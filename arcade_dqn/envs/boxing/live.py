@@ -14,9 +14,9 @@ from arcade_dqn.envs.live import STICKY_BETWEEN_AGENTS, Controls, Decision, Leve
 # benchmarks/ladder.py checks that the gaps in strength are even.
 LEVELS = (
     Level("Flyweight", "nearly always out of breath", 0.9),
-    Level("Lightweight", "mostly out of breath", 0.75),
-    Level("Middleweight", "often out of breath", 0.55),
-    Level("Heavyweight", "now and then out of breath", 0.3),
+    Level("Lightweight", "mostly out of breath", 0.8),
+    Level("Middleweight", "often out of breath", 0.57),
+    Level("Heavyweight", "now and then out of breath", 0.2),
     Level("Title holder", "at full strength", 0),
 )
 BREATH = 45  # frames

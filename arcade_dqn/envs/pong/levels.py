@@ -14,9 +14,9 @@ FURTHEST = 40  # pixels that it can be out by
 # benchmarks/ladder.py checks that the gaps in strength are even.
 LEVELS = (
     Level("Rookie", "often far from the ball", 16),
-    Level("Amateur", "misjudging many balls", 7),
-    Level("Club", "misjudging some balls", 3.2),
-    Level("Pro", "now and then a little out", 1.3),
+    Level("Amateur", "misjudging many balls", 8.5),
+    Level("Club", "misjudging some balls", 3.8),
+    Level("Pro", "now and then a little out", 1.8),
     Level("Champion", "at full strength", 0),
 )
 
