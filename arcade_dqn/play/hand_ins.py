@@ -61,7 +61,7 @@ class Unpacker:
                 files = self._in_folder(source) if is_folder else self._in_archive(source, stack)
                 return self._among(name, list(files), depth=0, is_class=True)
         except (ArcadeError, *_DAMAGE) as error:
-            return [HandIn(name, problem=f"It can't be unpacked. {explain(error)}")]
+            return [HandIn(name, problem=f"It can't be unpacked. {_cause(error)}")]
 
     def _in_folder(self, folder: Path) -> Iterator[_File]:
         count = 0
@@ -157,10 +157,15 @@ class Unpacker:
                 ]
             return [HandIn(name, fetch())] if SUFFIX in lower else [HandIn(name, problem=_NO_MODEL)]
         except (ArcadeError, *_DAMAGE) as error:
-            return [HandIn(name, problem=f"{entry} can't be unpacked. {explain(error)}")]
+            return [HandIn(name, problem=f"{entry} can't be unpacked. {_cause(error)}")]
 
 
 _NO_MODEL = f"It holds no model: a {SUFFIX} file from Arcade DQN."
+
+
+def _cause(error: Exception) -> str:
+    is_damage = isinstance(error, zipfile.BadZipFile | tarfile.TarError | zlib.error | EOFError)
+    return "It is damaged or cut off." if is_damage else explain(error)
 
 
 def _is_generic(hand_in: HandIn) -> bool:

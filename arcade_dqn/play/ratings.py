@@ -9,7 +9,7 @@ import numpy as np
 ELO = 400 / math.log(10)  # 400 more is ten points won for each one lost
 PRIOR = 1 / 9  # a faint pull toward the middle, which is where one who has not played yet stands
 HEAD_START = 0.25  # points for each side of a bout, or a whitewash would mean a gap of any size
-SURE = 2.58  # standard errors, either side of a 99% interval
+SURE = 3  # standard errors either side. A class has hundreds of pairs, and each gap is a claim.
 
 
 class Bout(NamedTuple):

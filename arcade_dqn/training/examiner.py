@@ -47,6 +47,8 @@ class Examiner:
         rules, count = self._settings.rules, 1 if self._game.is_slow else min(4, self._settings.rules.games)
         # A greedy agent may walk in circles, and would keep all later snapshots waiting.
         limit = min(rules.max_episode_steps, max(FEWEST_STEPS_TO_CUT_OFF, 3 * longest_game))
+        if self._game.is_slow:  # its games are longer than that, and half a game has no score
+            limit = rules.max_episode_steps
         seed = seeds.CHECKUPS + self._settings.seed + card.training.step
         self.games = EvaluationGames([snapshot], count, self._game.evaluation_sticky, seed, count, limit, 0)
         with self.games.pool:
