@@ -1,13 +1,17 @@
 """Scores for a whole class: every model plays the same games."""
 
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from statistics import stdev
 from typing import NamedTuple
 
 import numpy as np
 
-from arcade_dqn.errors import ArcadeError
+from arcade_dqn.agents import own_networks
+from arcade_dqn.errors import ArcadeError, explain
+from arcade_dqn.machine import CORES_VARIABLE, usable_cores
+from arcade_dqn.play.crew import crew
 from arcade_dqn.play.entrants import Field, reason
 from arcade_dqn.play.evaluation import Evaluation, check_options, evaluate
 from arcade_dqn.settings.environment import Rules
@@ -33,6 +37,28 @@ def student_t(degrees: int, share: float = 0.95) -> float:
     return math.sqrt(degrees) * math.tan(np.interp(share * mass[-1], mass, angles))
 
 
+def _score(order: tuple) -> Evaluation | str:
+    """Or else what went wrong."""
+    model, episodes, sticky, seed, limit = order
+    try:
+        return evaluate(model, episodes, sticky, seed, max_episode_steps=limit)
+    except (ArcadeError, OSError) as error:
+        return explain(error)
+
+
+class Grader:
+    """In a worker. A model on each core is quicker than one on all, whose games wait for each other."""
+
+    play = staticmethod(_score)
+
+    def __init__(self, networks: Sequence[str]) -> None:
+        own_networks.offer(networks[::-1])
+        os.environ[CORES_VARIABLE] = "1"
+
+    def close(self) -> None:
+        pass
+
+
 def grade(
     field: Field,
     episodes: int,
@@ -45,15 +71,16 @@ def grade(
     limit = max_episode_steps or Rules().max_episode_steps  # a hand-in's own would be its own to choose
     check_options(field.game, episodes, sticky, seed, max_episode_steps)
     players, results, failures = field.players, dict[str, Evaluation](), {}
-    for number, player in enumerate(players):
-
-        def show(finished: int, before: int = number * episodes) -> None:
-            on_progress(before + finished, len(players) * episodes)
-
-        try:
-            results[player.weights] = evaluate(player.model, episodes, sticky, seed, show, limit)
-        except (ArcadeError, OSError) as error:
-            failures[player.weights] = reason(player, error)
+    orders = [(player.model, episodes, sticky, seed, limit) for player in players]
+    is_shared_out = bool(field.game and field.game.is_slow and len(players) >= usable_cores() > 1)
+    with crew(Grader, usable_cores() * is_shared_out) as play_all:
+        outcomes = play_all(orders) if is_shared_out else map(_score, orders)
+        for done, (player, outcome) in enumerate(zip(players, outcomes, strict=True), 1):
+            if isinstance(outcome, str):
+                failures[player.weights] = reason(player, ArcadeError(outcome))
+            else:
+                results[player.weights] = outcome
+            on_progress(done * episodes, len(players) * episodes)
     grades = []
     for each in field.hand_ins:
         if problem := each.problem or failures.get(each.weights):

@@ -3,17 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from arcade_dqn.agents import own_networks
-from arcade_dqn.envs.workers import Worker
 from arcade_dqn.errors import ArcadeError
-from arcade_dqn.machine import lower_priority, usable_cores
+from arcade_dqn.machine import usable_cores
+from arcade_dqn.play.crew import crew
 from arcade_dqn.play.entrants import Field, reason
 from arcade_dqn.play.match import check_can_share
 from arcade_dqn.play.ratings import Bout, rate
@@ -61,23 +57,7 @@ class Tournament:
     def play(self, politely: bool = False) -> Generator[None]:
         """Yields after each bout. `politely` leaves the cores to a window first."""
         count = min(usable_cores(), self.bouts_due, len(self.players))
-        with ExitStack() as stack:
-            free, threads = SimpleQueue[Worker](), ThreadPoolExecutor(max(count, 1))
-            stack.callback(threads.shutdown, cancel_futures=True)
-            for _ in range(count):
-                free.put(worker := Worker(Referee, own_networks.offered))
-                stack.callback(worker.close, 0)
-                if politely:
-                    lower_priority(worker.pid)
-
-            def one_side(order: tuple) -> tuple[float, float, int] | str:
-                worker = free.get()
-                try:
-                    worker.send("play", order)
-                    return worker.receive()
-                finally:
-                    free.put(worker)
-
+        with crew(Referee, count, politely) as play_all:
             for number in range(self._rounds if count else 0):
                 sides = [side for pair in self._pairs() for side in (pair, pair[::-1])]
                 orders = [
@@ -90,7 +70,7 @@ class Tournament:
                     )
                     for a, b in sides
                 ]
-                results = threads.map(one_side, orders)
+                results = play_all(orders)
                 for pair, there, back in zip(sides[::2], results, results, strict=True):
                     self._note(pair, there, back)
                     yield

@@ -16,7 +16,7 @@ LEVELS = (
     Level("Flyweight", "nearly always out of breath", 0.9),
     Level("Lightweight", "mostly out of breath", 0.8),
     Level("Middleweight", "often out of breath", 0.57),
-    Level("Heavyweight", "now and then out of breath", 0.2),
+    Level("Heavyweight", "now and then out of breath", 0.28),
     Level("Title holder", "at full strength", 0),
 )
 BREATH = 45  # frames
