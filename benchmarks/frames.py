@@ -37,13 +37,17 @@ def main() -> None:
             stop_and_wait(window.jobs[0])
             start_training(window, *make_request({"preset": "teach-pong"})).open()
 
+        def browse() -> None:
+            window.pop()  # which ends the recording
+            open_shelf(window)
+
         stages = {
             "Menu, while torch loads": lambda: None,
             "Train, as a run starts": lambda: window.push(start_training(window, *make_request({}))),
             "Watch": lambda: start_watching(window, bundled_model("pong")),
             "Watch, with saliency": lambda: window.press(Press("i")),
             "Watch, with saliency, recording": lambda: window.press(Press("c")),
-            "The shelf, scrolling": lambda: (window.pop(), open_shelf(window)),
+            "The shelf, scrolling": browse,
             "Beside the agent, in Breakout": lambda: challenge(window, bundled_model("breakout")),
             "A chart of 100,000 episodes, loading": lambda: window.replace(TrainingScene(window, long_run)),
             "Models, 500 runs": lambda: window.replace(ModelsScene(window)),
