@@ -11,6 +11,7 @@ from arcade_dqn.agents.tabular.value_iteration import ValueIteration
 from arcade_dqn.envs.grids import picture as grid_picture
 from arcade_dqn.envs.registry import game_of
 from arcade_dqn.play.match import Match
+from arcade_dqn.runs.run_folder import RunFolder
 
 
 def exact_values(env, gamma):
@@ -45,7 +46,7 @@ def test_the_large_lake_is_explored_and_solved(tmp_path):
 
 @pytest.mark.parametrize(("preset", "takes_the_edge"), [("cliff-q", True), ("cliff-sarsa", False)])
 def test_on_the_cliff_they_take_their_textbook_paths(tmp_path, monkeypatch, preset, takes_the_edge):
-    agent = arcade_dqn.load_agent(arcade_dqn.train(preset, out=tmp_path / "run"))
+    agent = arcade_dqn.load_agent(run := arcade_dqn.train(preset, out=tmp_path / "run"))
     env = gymnasium.make("CliffWalking-v1")
     path = [env.reset()[0]]
     while path[-1] != 47 and len(path) < 20:
@@ -61,7 +62,8 @@ def test_on_the_cliff_they_take_their_textbook_paths(tmp_path, monkeypatch, pres
     upper, lower = np.array_split(arrow[arrow > 0], 2)
     assert upper.sum() > lower.sum() > 0, "an arrow that points up"
     assert last[8, 8, 1] > start[8, 8, 1], "brighter near the goal"
-    assert written[35] == "-1.0" and "the cliff" in written
+    assert written[-7] == "-1.0" and "the cliff" in written  # after it come the start, and the key's five
+    assert RunFolder(run).status().diagnosis is None
 
 
 def test_a_table_is_refused_where_it_cannot_work(refused):

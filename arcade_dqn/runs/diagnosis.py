@@ -33,7 +33,8 @@ def diagnose(curves: Curves, settings: Settings) -> str | None:
             suspect or "it has forgotten its early mistakes. Try a lower learning_rate or more replay_size"
         )
         return f"It is getting worse: the score has fallen from {was} to {now}. Likely cause: {cause}."
-    if not _is_above(last, first) and not settings.start_from:
+    openings = [first[: FEWEST_GAMES * 4**n] for n in range(10)]  # an easy game is learned within the first
+    if not any(_is_above(last, opening) for opening in openings) and not settings.start_from:
         if status.epsilon > 0.5:
             suspect = f"{status.epsilon:.0%} of its moves are still random. Try a lower epsilon_end"
         elif not suspect and np.ptp(np.concatenate(stretches)) == 0:

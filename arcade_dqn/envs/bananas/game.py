@@ -15,6 +15,7 @@ from arcade_dqn.envs.game import Rays, Teachable
 from arcade_dqn.envs.gym.game import GymGame
 from arcade_dqn.envs.gym.live import LiveGym
 from arcade_dqn.envs.live import Controls, Decision, Film, LiveEnv, Side, Tick
+from arcade_dqn.envs.modules import GameModule
 from arcade_dqn.envs.vector import VectorEnv
 from arcade_dqn.settings.environment import GameId, Rules, View
 
@@ -59,8 +60,8 @@ class Bananas(GymGame):
         Rays(len(senses.RAYS), senses.REACH, gains=(2.0, 2.0, 0.4)),  # a wall stays near for many steps
     )
 
-    def __init__(self, game_id: GameId) -> None:
-        super().__init__(game_id)
+    def __init__(self, game_id: GameId, module: GameModule | None = None) -> None:
+        super().__init__(game_id, module)
         self.bundled_model = "banana" if game_id.env == NUMBERS else ""
 
     def preset(self, chosen: Mapping[str, str]) -> str:
