@@ -62,7 +62,7 @@ def test_on_the_cliff_they_take_their_textbook_paths(tmp_path, monkeypatch, pres
     upper, lower = np.array_split(arrow[arrow > 0], 2)
     assert upper.sum() > lower.sum() > 0, "an arrow that points up"
     assert last[8, 8, 1] > start[8, 8, 1], "brighter near the goal"
-    assert written[-7] == "-1.0" and "the cliff" in written  # after it come the start, and the key's five
+    assert written[35] == "-1.0" and "the cliff" in written
     assert RunFolder(run).status().diagnosis is None
 
 

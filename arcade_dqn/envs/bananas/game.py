@@ -15,9 +15,8 @@ from arcade_dqn.envs.game import Rays, Teachable
 from arcade_dqn.envs.gym.game import GymGame
 from arcade_dqn.envs.gym.live import LiveGym
 from arcade_dqn.envs.live import Controls, Decision, Film, LiveEnv, Side, Tick
-from arcade_dqn.envs.modules import GameModule
 from arcade_dqn.envs.vector import VectorEnv
-from arcade_dqn.settings.environment import GameId, Rules, View
+from arcade_dqn.settings.environment import Rules, View
 
 IDS = NUMBERS, PIXELS = "Bananas-v0", "BananasPixels-v0"
 
@@ -59,10 +58,6 @@ class Bananas(GymGame):
         "Teach it to collect the yellow ones, or the blue ones, or to touch none.",
         Rays(len(senses.RAYS), senses.REACH, gains=(2.0, 2.0, 0.4)),  # a wall stays near for many steps
     )
-
-    def __init__(self, game_id: GameId, module: GameModule | None = None) -> None:
-        super().__init__(game_id, module)
-        self.bundled_model = "banana" if game_id.env == NUMBERS else ""
 
     def preset(self, chosen: Mapping[str, str]) -> str:
         return "banana-pixels" if self.id.env == PIXELS else "banana-fast"

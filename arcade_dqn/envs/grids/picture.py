@@ -30,10 +30,10 @@ class GridPicture:
         self._letters, self._directions, self._danger = letters, directions, danger
         self._side = min(WIDTH // letters.shape[1], (HEIGHT - KEY_HEIGHT) // letters.shape[0])
         self._values: Values | None = None
-        self._board = self._draw_board(None)
+        self._board: np.ndarray | None = None
 
     def draw(self, values: Values | None, state: int) -> np.ndarray:
-        if values != self._values:  # a newer snapshot has taken the seat
+        if self._board is None or values != self._values:  # a newer snapshot has taken the seat
             self._values = values
             self._board = self._draw_board(values(np.eye(self._letters.size, dtype="f4")) if values else None)
         picture = self._board.copy()

@@ -50,7 +50,8 @@ class GymGame(Game):
     def __init__(self, game_id: GameId, module: GameModule | None = None) -> None:
         super().__init__(game_id)
         self.module = module
-        self.title, self.about, self._keys = WORLDS.get(game_id.env) or World(game_id.env)
+        world = WORLDS.get(game_id.env) or World(game_id.env)
+        self.title, self.about, self._keys, self.bundled_model = world
         self.how_to_steer = self.how_to_steer or how_to_steer(self._keys)
 
     def __reduce__(self) -> tuple:

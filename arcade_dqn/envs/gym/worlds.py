@@ -1,4 +1,4 @@
-"""What is known of the small worlds: their names, their aims and their keys."""
+"""What is known of the small worlds: their names, aims, keys and bundled models."""
 
 import tomllib
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ class World(NamedTuple):
     title: str
     about: str = ""
     keys: Mapping[str, int] = {}
+    bundled_model: str = ""
 
 
 _FILE = Path(__file__).with_suffix(".toml")
