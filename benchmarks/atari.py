@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 from queue import Queue
 from statistics import fmean, median
@@ -21,7 +22,7 @@ from arcade_dqn.envs.atari.twelve import TWELVE
 from arcade_dqn.paths import own_command
 from arcade_dqn.runs.curves import Curves, moving_mean
 from arcade_dqn.runs.run_folder import RunFolder
-from benchmarks.race import Result, run_watched
+from benchmarks.race import PEERS, Result, race_peer, run_watched
 
 
 def measure(run: RunFolder, flags: list[str], episodes: int, cores: list[int]) -> Result:
@@ -98,6 +99,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[101])
     parser.add_argument("--scored", type=int, default=30, help="games that each run's best model plays")
     parser.add_argument("--at-once", type=int, default=1, help="runs that share out the cores")
+    parser.add_argument("--peer-minutes", type=float, default=0, help="race Stable-Baselines3 too")
     parser.add_argument("--work", type=Path, default=Path("benchmarks/work/atari"))
     options, flags = parser.parse_known_args()
     options.work.mkdir(parents=True, exist_ok=True)
@@ -120,6 +122,9 @@ def main() -> None:
     (options.work / "atari.md").write_text(table(results) + "\n")
     figure(results).savefig(options.work / "atari.png", dpi=90)
     print(table(results))
+    for game, kind in product(options.roms, PEERS if options.peer_minutes else ()):
+        peer = race_peer(options.work, options.peer_minutes, kind, rom=game)
+        print(f"{game}: {peer['name']} scores {peer['sticky']:,.1f} after {peer['steps']:,} steps.")
 
 
 if __name__ == "__main__":

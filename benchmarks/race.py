@@ -71,13 +71,22 @@ def race_ours(work: Path, minutes: float, seed: int) -> Result:
     return json.loads(kept.read_text())
 
 
-def race_peer(work: Path, minutes: float, kind: str, core: int | None = None) -> Result:
-    kept = work / f"{kind}-{minutes:g}min{'' if core is None else '-one-core'}.json"
+def race_peer(work: Path, minutes: float, kind: str, core: int | None = None, rom: str = "pong") -> Result:
+    kept = work / f"{rom}-{kind}-{minutes:g}min{'' if core is None else '-one-core'}.json"
     if not kept.exists():
         started, raw = time.time(), kept.with_suffix(".raw")
         pinned = [] if core is None else ["taskset", "-c", str(core)]
         _, memory = run_watched(
-            [*pinned, sys.executable, "-m", "benchmarks.peer", kind, str(started + 60 * minutes), str(raw)]
+            [
+                *pinned,
+                sys.executable,
+                "-m",
+                "benchmarks.peer",
+                kind,
+                rom,
+                str(started + 60 * minutes),
+                str(raw),
+            ]
         )
         result = json.loads(raw.read_text())
         result["episodes"] = [(when - started, score) for when, score in result["episodes"]]

@@ -64,13 +64,14 @@ def test_the_bundled_breakout_model_beats_the_human_score_and_can_be_taken_over(
     assert paddle_after(Controls(x=-1)) < 20 and paddle_after(Controls(x=1)) > 120
 
 
-@pytest.mark.parametrize(("game", "rows"), [("carnival", 214), ("pacman", 250)])
-def test_a_game_with_a_taller_screen_is_seen_whole(tmp_path, game, rows):
-    run = RunFolder(arcade_dqn.train(env=game, steps=200, out=tmp_path / "run", **TINY))
+@pytest.mark.parametrize(("game", "rows", "fovea"), [("carnival", 214, 0), ("pacman", 250, 28)])
+def test_a_game_with_a_taller_screen_is_seen_whole(tmp_path, game, rows, fovea):
+    run = RunFolder(arcade_dqn.train(env=game, steps=200, fovea=fovea, out=tmp_path / "run", **TINY))
     match = Match.solo(arcade_dqn.load_agent(run.path), "", seed=0, person_plays=True)
     for _ in range(5):
         match.advance({"right": Controls(x=1)})
-    assert run.settings().view.crop_bottom == rows and SaliencyOverlay()(match).shape == (rows, 160, 3)
+    assert fovea or run.settings().view.crop_bottom == rows
+    assert SaliencyOverlay()(match).shape == (rows, 160, 3)
 
 
 def test_every_cartridge_is_a_game_or_is_refused_with_its_cause(refused):
@@ -83,10 +84,11 @@ def test_every_cartridge_is_a_game_or_is_refused_with_its_cause(refused):
 
 
 def test_scores_are_not_clipped_though_rewards_are(tmp_path):
-    settings = TINY | {"max_episode_steps": 200, "replay_size": 2000}
+    settings = TINY | {"max_episode_steps": 200, "replay_size": 2000, "clip_rewards": True}
     run = RunFolder(arcade_dqn.train(env="space_invaders", steps=1000, out=tmp_path / "run", **settings))
     scores, replay = Curves.of(run).scores("steps")[1], run.checkpoints.load()[0]["loop"]["learner"]["replay"]
-    assert scores.max() >= 20 and not (scores % 5).any() and set(replay["rewards"]) == {0, 1}
+    assert scores.max() >= 20 and not (scores % 5).any()
+    assert set(replay["rewards"] + replay["terminal"]) == {0, 1}, "a lost life costs 1"
     assert run.status().points_won is None
 
 

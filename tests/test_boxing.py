@@ -9,7 +9,7 @@ from conftest import TINY, settings_for
 
 import arcade_dqn
 from arcade_dqn.envs.atari.emulator import grey
-from arcade_dqn.envs.atari.env import Preprocessing
+from arcade_dqn.envs.atari.env import WholeScreen
 from arcade_dqn.envs.boxing.ring import Ring, Stick, X, Y, as_black_sees
 from arcade_dqn.envs.boxing.sparring import SparringPartner
 from arcade_dqn.envs.live import Controls
@@ -45,7 +45,7 @@ def test_black_sees_what_white_would_in_its_place():
     for shade in (0, 214):
         centres = [np.argwhere(grey(screen)[38:174, 32:128] == shade).mean(0) for screen in (whites, blacks)]
         assert centres[0] == pytest.approx(centres[1], abs=1)
-    shrink = Preprocessing(settings_for({"preset": "boxing-league"}).view)
+    shrink = WholeScreen(settings_for({"preset": "boxing-league"}).view)
     quick = BOXING.from_second_seat(shrink(one.ale.getScreenGrayscale(), None))
     assert abs(quick.astype(int) - shrink(grey(blacks), None)).mean() < 1
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from arcade_dqn.agents.agent import Agent
 from arcade_dqn.envs.atari.emulator import grey
-from arcade_dqn.envs.atari.env import Preprocessing
+from arcade_dqn.envs.atari.env import WholeScreen
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.pong import cartridge as pong
 from arcade_dqn.envs.pong.cartridge import Place, PongEmulator, Push
@@ -23,7 +23,7 @@ PONG_VIEW, TENT_VIEW = settings_for({}).view, settings_for({"preset": "teach-pon
 
 
 def seen(screen, view=PONG_VIEW):
-    return Preprocessing(view)(screen, None)
+    return WholeScreen(view)(screen, None)
 
 
 def step(envs, action):

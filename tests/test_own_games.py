@@ -159,7 +159,7 @@ def test_a_games_prints_stay_out_of_the_results(cli, tmp_path):
 
 
 def test_a_registered_atari_game_keeps_its_switches():
-    settings = settings_for({"env": "BreakoutCatch-v1"})
+    settings = settings_for({"env": "BreakoutCatch-v1", "fovea": 0})
     theirs = gymnasium.make("BreakoutCatch-v1")
     theirs.reset(seed=0)
     ours = game_of(settings.game).make_envs(settings.rules, settings.view, 0, [0])._envs[0].ale.cloneState()

@@ -17,8 +17,8 @@ from arcade_dqn.runs.run_folder import RunFolder
 from arcade_dqn.training.returns import Returns
 
 
-def means(rewards, terminal, clips=False):
-    returns, no = Returns(1, clips), np.zeros(1, bool)
+def means(rewards, terminal):
+    returns, no = Returns(1), np.zeros(1, bool)
     for step, reward in enumerate(rewards, 1):
         over = np.array([step == len(rewards)])
         steps = Steps(no, np.array([reward]), over & terminal, over, no)
@@ -28,7 +28,6 @@ def means(rewards, terminal, clips=False):
 
 def test_the_returns_that_followed():
     assert means([4, 0, 8], terminal=True) == pytest.approx((2, (6 + 4 + 8) / 3))
-    assert means([4, 0, 8], terminal=True, clips=True)[1] == pytest.approx((1.25 + 0.5 + 1) / 3)
     assert means([1, 1, 1], terminal=False)[1] == pytest.approx(2), "a time limit ends no return"
 
 

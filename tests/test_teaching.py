@@ -11,7 +11,7 @@ import arcade_dqn
 from arcade_dqn.agents.dqn.hardware import Processor
 from arcade_dqn.app.scenes.teach import CARDS, TeachScene
 from arcade_dqn.envs.atari.emulator import grey
-from arcade_dqn.envs.atari.env import Preprocessing
+from arcade_dqn.envs.atari.env import WholeScreen
 from arcade_dqn.envs.bananas.arena import Arenas
 from arcade_dqn.envs.pool import Pool
 from arcade_dqn.envs.registry import DEFAULT, game_of
@@ -132,7 +132,7 @@ def test_a_clip_is_shown_as_the_agent_lived_it(taught):
         for clip in Choices(taught.path).pair(number)[1:] if len(stickiness) < 2 else ():
             screens = DEFAULT.film(settings.view, clip.start, clip.actions).screens
             assert np.array_equal(
-                [Preprocessing(settings.view)(grey(s), None) for s in screens[3::4]], clip.frames[1:]
+                [WholeScreen(settings.view)(grey(s), None) for s in screens[3::4]], clip.frames[1:]
             )
             stickiness.add(clip.start["sticky"])
     assert stickiness == {0, 0.25}

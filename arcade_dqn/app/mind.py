@@ -8,6 +8,7 @@ from pygame import FRect
 from arcade_dqn.agents.agent import Agent
 from arcade_dqn.app import theme
 from arcade_dqn.app.painter import Painter, fitted
+from arcade_dqn.envs.atari import fovea
 from arcade_dqn.play.match import ESTIMATES_KEPT, Match
 from arcade_dqn.runs.words import brief
 
@@ -118,6 +119,8 @@ def _draw_estimates(painter: Painter, box: FRect, match: Match) -> None:
 
 def as_pictures(frames: np.ndarray) -> np.ndarray:
     """The latest of an agent's frames in RGB. Planes are colours if they come in threes."""
+    if frames.dtype == np.int8:  # only a fovea's are signed
+        return np.array([fovea.as_picture(frame) for frame in frames[-MOST_FRAMES:]])
     if frames.ndim == 4 and frames.shape[1] % 3 == 0:
         return frames.reshape(-1, 3, *frames.shape[2:])[-MOST_FRAMES:].transpose(0, 2, 3, 1)
     if frames.ndim == 2:  # numbers are drawn as a square of shades

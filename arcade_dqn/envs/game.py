@@ -86,6 +86,12 @@ class Game(ABC):
         self.spaces(view)
         if rules.has_league and not self.has_second_seat(view):
             raise ArcadeError(f"Self-play needs a game for two, seen as pixels, and {self.id} is none.")
+        if rules.has_league and view.has_fovea:
+            raise ArcadeError("Self-play needs the whole screen. Give --fovea 0.")
+
+    def scouted(self, view: View) -> View:
+        """With all that it must first find out about the game."""
+        return view
 
     def remarks(self, view: View) -> list[str]:
         """What its user should know as a run starts."""

@@ -21,6 +21,7 @@ from arcade_dqn.runs import metrics
 from arcade_dqn.runs.library import Source
 from arcade_dqn.runs.model_file import read_card
 from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.environment import View
 from arcade_dqn.settings.learning import DQNSettings, PlanningSettings, TableSettings
 from arcade_dqn.settings.run import Settings
 from arcade_dqn.training import resuming
@@ -95,14 +96,14 @@ def carry_out(
 
 
 def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
-    settings, game = request.settings, game_of(request.settings.game)
+    game, state = game_of(request.settings.game), request.run.checkpoints.glance() if request.run else None
+    settings = request.settings.model_copy(update={"view": _view(request.settings, game, state)})
     workers, threads = share_cores(settings, game, usable_cores())
     pool = stack.enter_context(Pool(game, settings.rules, settings.view, settings.seed, workers))
-    is_begun = bool(request.run and request.run.checkpoints.glance())
     shaping = settings.learning.reward and Shaping(
         settings.learning.reward, game.spaces(settings.view).actions, game.has_numbered_states
     )
-    learner = _make_learner(settings, game, threads, stack, is_begun)
+    learner = _make_learner(settings, game, threads, stack, is_begun=bool(state))
 
     # Only now, with everything checked, is anything written.
     run = request.run or fresh_run(settings)
@@ -119,6 +120,15 @@ def _set_up(request: Request, started: float, stack: ExitStack) -> Trainer:
     from arcade_dqn.teaching.trainer import TaughtTrainer
 
     return TaughtTrainer(run, settings, game, pool, learner, started)  # type: ignore[arg-type]
+
+
+def _view(settings: Settings, game: Game, state: dict[str, Any] | None) -> View:
+    """A network goes on with the scene that it has learned in."""
+    if state:
+        return settings.view.model_copy(update={"scene": state.get("scene", "")})
+    if settings.start_from:
+        return settings.view.model_copy(update={"scene": read_card(Path(settings.start_from)).view.scene})
+    return game.scouted(settings.view)
 
 
 def _make_learner(settings: Settings, game: Game, threads: int, stack: ExitStack, is_begun: bool) -> Learner:

@@ -44,7 +44,7 @@ class ModelCard(BaseModel):
     network: Architecture | None  # none for a table
     bins: Histogram | None = None
     frame_shape: tuple[Annotated[int, Field(ge=1, le=10**7)], ...] = Field(min_length=1, max_length=3)
-    frame_type: Literal["uint8", "float32", "float64"]
+    frame_type: Literal["uint8", "int8", "float32", "float64"]
     actions: tuple[int, ...] = Field(min_length=1, max_length=4096)
     masked: bool = False
     training: Training

@@ -61,9 +61,11 @@ class Rules(Part):
     noops: Count = setting(30, "Atari: a game starts with 1 to this many idle frames", 0, 1000)
     max_episode_steps: Count = setting(27_000, "a game that lasts this many steps is cut off", 1, 10**9)
     clip_rewards: bool = setting(False, "learn from the sign of the reward; scores stay as they are")
+    squash_rewards: bool = setting(False, "learn from its square root, counted in the game's usual rewards")
     return_ends: Annotated[Literal["game", "life", "point"], AnyCase] = setting(
         "game", "the agent looks no further ahead than the end of this"
     )
+    ending_cost: Number = setting(0.0, "that end takes this off the reward; scores stay as they are", 0, 1e6)
     league_scripted: Number = setting(0.0, "games for two: share played against scripts", 0, 1)
     league_snapshots: Number = setting(0.0, "games for two: share played against earlier snapshots", 0, 1)
 
@@ -71,6 +73,8 @@ class Rules(Part):
     def _check(self) -> Self:
         if self.league_scripted + self.league_snapshots > 1:
             raise ValueError("league_scripted and league_snapshots add up to more than 1")
+        if self.clip_rewards and self.squash_rewards:
+            raise ValueError("clip_rewards and squash_rewards are two ways to tame rewards; leave one out")
         return self
 
     @property
@@ -94,6 +98,10 @@ class View(Part):
     white: Number = setting(255.0, "Gymnasium: the value of its brightest")
     frame_skip: Count = setting(4, "Atari: frames for which an action is held", 1, 32)
     max_pool: bool = setting(True, "Atari: see the brighter of the last two frames, against flicker")
+    fovea: Count = setting(
+        0, "Atari: see this many cells a side around the player, in colour; 0 is off", 0, 64
+    )
+    scene: str = Field(default="", repr=False, max_length=250_000)  # for the fovea: found as a run starts
     crop_top: Count = setting(0, "Atari: first screen row that is seen", 0, 249)
     crop_bottom: Count = setting(210, "Atari: first screen row below what is seen", 1, 250)
     height: Count = setting(84, "a taller picture is shrunk to this many rows", 1, 250)
@@ -123,7 +131,15 @@ class View(Part):
             raise ValueError("lanes needs four rising screen columns, shrink = tent and a width of 4 or more")
         if self.black >= self.white:
             raise ValueError("black should be below white")
+        if 0 < self.fovea < 8:
+            raise ValueError("fovea should be 0, or 8 or more")
+        if self.fovea and (self.lanes or self.crop_top):
+            raise ValueError("a fovea moves over the whole screen, so it can't have lanes or crop_top")
         return self
+
+    @property
+    def has_fovea(self) -> bool:
+        return bool(self.fovea) and self.observation == "pixels"
 
 
 PICTURE_SETTINGS = ("height", "width", "shrink", "background", "gain")

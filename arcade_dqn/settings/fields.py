@@ -1,7 +1,8 @@
 """How settings are declared.
 
 Users write flat names. The code gets a tree of parts, and hands each piece only its own. Where settings
-exclude each other, a part has variants, and the setting that picks one is the variant's `kind`.
+exclude each other, a part has variants, and the setting that picks one is the variant's `kind`. A field with
+`repr=False` is no setting: the program fills it in, and it has no flat name.
 """
 
 import re
@@ -58,7 +59,7 @@ class Part(BaseModel):
         for own, field in cls.model_fields.items():
             for variant in _variants(field):
                 yield from variant.declared(own)
-            if not _variants(field):
+            if field.repr and not _variants(field):
                 yield name if own == "kind" else own, field, cls
 
     @classmethod
@@ -80,7 +81,7 @@ class Part(BaseModel):
     def flat(self, name: str = "") -> dict[str, Any]:
         values: dict[str, Any] = {}
         for own, value in self:
-            if value is not None:
+            if value is not None and type(self).model_fields[own].repr:
                 flat = name if own == "kind" else own
                 values |= value.flat(own) if isinstance(value, Part) else {flat: value}
         return values

@@ -22,6 +22,7 @@ class Given(NamedTuple):
 Layer = dict[str, Given]
 
 _LINEAR = {"epsilon_schedule": "linear", "epsilon_steps": 0, "epsilon_share": 0, "epsilon_finds": 0}
+_OF_WHOLE_SCREENS = ("height", "width", "background", "gain", "crop_top", "crop_bottom", "lanes")
 # What giving a setting does to those beneath it that would otherwise overrule it.
 MAKES_WAY: dict[str, dict[str, Any]] = {
     **{name: dict.fromkeys(BUDGETS, 0) for name in BUDGETS},
@@ -32,10 +33,14 @@ MAKES_WAY: dict[str, dict[str, Any]] = {
     "epsilon_share": _LINEAR,
     "epsilon_decay": {"epsilon_schedule": "decay", "decay_episodes": 0},
     "network": {"past_actions": 0, "flipped_actions": ()},
-    "reward": {"clip_rewards": False, "value_range": 0},
+    "clip_rewards": {"squash_rewards": False},
+    "squash_rewards true": {"clip_rewards": False},
+    "reward": {"clip_rewards": False, "squash_rewards": False, "ending_cost": 0, "value_range": 0},
     "conv": {"focus_rows": 0},
     "actions": {"flipped_actions": ()},
-    "shrink area": {"lanes": (), "focus_rows": 0},
+    **{name: {"fovea": 0} for name in (*_OF_WHOLE_SCREENS, "league_scripted", "league_snapshots")},
+    "shrink area": {"lanes": (), "focus_rows": 0, "fovea": 0},
+    "shrink tent": {"fovea": 0},
     "value_bins": {"loss": "histogram"},
     "value_range": {"normalise_rewards": False},
     "return_ends game": {"value_range": 0},
@@ -77,7 +82,7 @@ def resolve(base: Layer, *layers: Layer) -> Settings:
             elif name not in OWN_CODE or given.value:
                 if name == "network" and merged.get("loss", Given("")).value == "histogram":
                     merged["loss"] = Given("huber")  # it gives one number for each action
-                with_value = f"{name} {lower_case(given.value)}"
+                with_value = f"{name} {as_text(given.value)}"
                 merged |= as_layer(MAKES_WAY.get(name) or MAKES_WAY.get(with_value, {}))
         merged |= layer
     for name, given in merged.items():

@@ -17,6 +17,7 @@ _NEEDS = {
     "late_sticky": ["sticky"],
     "late_steps": ["late_gamma", "late_sticky"],
 }
+_OF_REWARDS = ("clip_rewards", "squash_rewards", "return_ends", "ending_cost", "reward")
 
 
 def unused_settings(settings: Settings) -> dict[str, str]:
@@ -30,14 +31,12 @@ def unused_settings(settings: Settings) -> dict[str, str]:
         layers = ("conv", "band_filters", "band_rows", "focus_rows", "hidden", "layer_norm", "dueling")
         unused |= dict.fromkeys((*layers, "past_actions"), "network")
     if settings.teacher.kind != "game":  # the score neither teaches it nor picks its best model
-        by_score = ("clip_rewards", "return_ends", "normalise_rewards", "finalists", "best_by", "reward")
+        by_score = (*_OF_REWARDS, "normalise_rewards", "finalists", "best_by")
         unused |= dict.fromkeys(by_score, "teacher")
     if settings.learner.kind != "dqn":
         unused |= dict.fromkeys(("precision", "start_from"), "learner")
     if settings.learner.kind == "value-iteration":
-        unused |= dict.fromkeys(
-            ("learning_rate", "anneal_share", "clip_rewards", "return_ends", "reward"), "learner"
-        )
+        unused |= dict.fromkeys(("learning_rate", "anneal_share", *_OF_REWARDS), "learner")
     return unused
 
 

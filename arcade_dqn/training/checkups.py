@@ -19,10 +19,7 @@ DIAGNOSIS_SECONDS = 1.0
 class Checkups:
     def __init__(self, run: RunFolder, settings: Settings, game: Game) -> None:
         self._settings, self._curves = settings, Curves(run, settings.keeping.mean_window)
-        self.returns, self.examiner = (
-            Returns(settings.rules.games, settings.rules.clip_rewards),
-            Examiner(settings, game),
-        )
+        self.returns, self.examiner = Returns(settings.rules.games), Examiner(settings, game)
         self._diagnosis: str | None = None
         self._due, self._said = 0.0, set[str]()
 

@@ -8,8 +8,9 @@ from arcade_dqn import seeds
 from arcade_dqn.agents.protocols import Learner
 from arcade_dqn.envs.history import History
 from arcade_dqn.envs.vector import State, Steps
-from arcade_dqn.settings.environment import View
+from arcade_dqn.settings.environment import Rules, View
 from arcade_dqn.settings.learning import Exploration
+from arcade_dqn.training.rewards import Rewards
 from arcade_dqn.training.schedules import Rates
 from arcade_dqn.training.shaping import Shaping
 
@@ -34,6 +35,7 @@ class Loop:
         self._exploration, self._action_count = exploration, action_count
         self.step, self.actions = 0, np.zeros(envs.size, np.int64)  # the latest
         self.shaping: Shaping | None = None
+        self.rewards = Rewards(Rules())
         self._rng = np.random.default_rng([seed, seeds.EXPLORING])
 
     def begin(self, view: View) -> None:
@@ -53,7 +55,8 @@ class Loop:
         self.learner.learn(self.step, rates.gamma, rates.learning_rate)
 
         steps = self.envs.receive()
-        self.experience = self.shaping(self.history.frames[:, -1], actions, steps) if self.shaping else steps
+        shaped = self.shaping(self.history.frames[:, -1], actions, steps) if self.shaping else steps
+        self.experience = self.rewards(shaped)
         self.learner.remember(actions, self.experience)
         self.history.push(actions, steps.frames, steps.restarted, steps.masks)
         self.step, self.actions = self.step + int((~steps.restarted).sum()), actions
@@ -79,6 +82,7 @@ class Loop:
             "frames": self.history.frames,
             "actions": self.history.actions,
             "latest": self.actions,
+            "first_rewards": np.array(self.rewards.first_sizes),
             "games": self.envs.state(),
             "learner": self.learner.state(),
         }
@@ -86,5 +90,6 @@ class Loop:
     def restore(self, state: dict[str, Any]) -> None:
         self.step, self.actions, self._rng.bit_generator.state = state["step"], state["latest"], state["rng"]
         self.history = History(np.asarray(state["frames"]), state["actions"])
+        self.rewards.first_sizes = [*map(float, state.get("first_rewards", ()))]
         self.envs.restore(state["games"])
         self.learner.restore(state["learner"])

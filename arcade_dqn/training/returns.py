@@ -21,13 +21,13 @@ class _Sums:
 
 
 class Returns:
-    def __init__(self, games: int, clips_rewards: bool) -> None:
+    def __init__(self, games: int) -> None:
         self._open, self._closed = [_Sums() for _ in range(min(games, GAMES_FOLLOWED))], _Sums()
-        self._clips_rewards, self.largest_reward = clips_rewards, 0.0
+        self.largest_reward = 0.0
 
     def note(self, q_values: np.ndarray, masks: np.ndarray | None, steps: Steps, gamma: float) -> None:
         """The Q-values before a step, and what that step led to."""
-        rewards = (np.sign(steps.rewards) if self._clips_rewards else steps.rewards).tolist()
+        rewards = steps.rewards.tolist()
         self.largest_reward = max(self.largest_reward, max(rewards), -min(rewards))
         q_values = (q_values if masks is None else np.where(masks, q_values, -np.inf))[:GAMES_FOLLOWED]
         flags = steps.terminal.tolist(), steps.over.tolist(), steps.restarted.tolist()

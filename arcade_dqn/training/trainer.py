@@ -26,6 +26,7 @@ from arcade_dqn.training.clock import Clock
 from arcade_dqn.training.finals import Finals, steps_for_finals
 from arcade_dqn.training.league import League
 from arcade_dqn.training.loop import Loop
+from arcade_dqn.training.rewards import Rewards
 from arcade_dqn.training.schedules import Schedules
 from arcade_dqn.training.scoreboard import Scoreboard
 from arcade_dqn.training.snapshots import Snapshots
@@ -46,6 +47,7 @@ class Trainer:
         has_opponents = rules.opponent(0) == "snapshot"
         envs = League(pool, game, rules, view, run, settings.seed) if has_opponents else pool
         self.loop = Loop(envs, learner, settings.exploration, len(self._spaces.actions), settings.seed)  # type: ignore[arg-type]
+        self.loop.rewards = Rewards(rules)
         self.clock = Clock(settings.budget, keeping.finalists > 1, started)
         self.schedules = Schedules(settings.learning, settings.exploration)
         self.scoreboard = Scoreboard(rules.games, keeping.mean_window, bool(game.points_to_win))
@@ -234,6 +236,7 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         return {
             "settings": self.settings.flat(),
+            "scene": self.settings.view.scene,
             "seconds": self.clock.seconds,
             "idle_seconds": self.clock.idle_seconds,
             "explored": self.schedules.explored,

@@ -28,7 +28,7 @@ class DQN:
     def __init__(
         self, settings: DQNSettings, rules: Rules, view: View, spaces: Spaces, processor: hardware.Processor
     ) -> None:
-        self.settings, self._clips_rewards, self._processor = settings, rules.clip_rewards, processor
+        self.settings, self._processor = settings, processor
         self.hardware, device = str(processor), processor.device
         blueprint(settings.network, settings.bins, view, spaces)  # refuses an absurd one before it is built
         self.replay = Replay(settings.replay, rules.games, view, spaces, device)
@@ -75,8 +75,6 @@ class DQN:
         self._present_q.copy_(self.online.units.to_rewards(q))
 
     def remember(self, actions: np.ndarray, steps: Steps) -> None:
-        if self._clips_rewards:
-            steps = steps._replace(rewards=np.sign(steps.rewards))
         self.replay.add(actions, steps)
         self.online.units.measure(self.replay.rows_written, self.replay.latest)
 

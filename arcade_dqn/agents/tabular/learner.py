@@ -15,7 +15,7 @@ class TableLearner(Table):
     def __init__(self, settings: TableSettings, rules: Rules, spaces: Spaces, seed: int) -> None:
         super().__init__(spaces, seed)
         self.q += settings.optimism
-        self._is_sarsa, self._clips_rewards = settings.kind == "sarsa", rules.clip_rewards
+        self._is_sarsa = settings.kind == "sarsa"
         self._has_met_a_reward = False
         # Each game's latest move, as (state, action, reward, next state), until its next action is known.
         self._unfinished: list[Any] = [None] * rules.games
@@ -47,7 +47,6 @@ class TableLearner(Table):
                 self._nudge(*move, later=next_q.max())
 
     def _nudge(self, state: int, action: int, reward: float, later: float) -> None:
-        reward = np.sign(reward) if self._clips_rewards else reward
         if reward and not self._has_met_a_reward:  # optimism is counted in rewards, whatever their unit
             self._has_met_a_reward, self.q, later = True, self.q * abs(reward), later * abs(reward)
         error = reward + self._gamma * later - self.q[state, action]

@@ -9,7 +9,7 @@ from ale_py.env import AtariEnv
 
 from arcade_dqn.envs.adapter import Adapter
 from arcade_dqn.envs.atari.emulator import SCREEN_WIDTH, Cartridge, grey
-from arcade_dqn.envs.atari.env import Preprocessing
+from arcade_dqn.envs.atari.env import preprocessing
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.settings.environment import View
 
@@ -18,10 +18,11 @@ class AtariAdapter(Adapter):
     """For an environment that shows every frame, and has the game's own list of actions."""
 
     def __init__(self, cartridge: Cartridge, view: View) -> None:
-        self._cartridge, self._view, self._preprocess = cartridge, view, Preprocessing(view)
+        self._cartridge, self._view, self._preprocess = cartridge, view, preprocessing(view)
         self.frame_skip, self.sees_screen = view.frame_skip, view.observation == "pixels"
         self._screen_shape = (cartridge.survey.screen_rows, SCREEN_WIDTH)
-        self._shapes = [(*self._screen_shape, 3), self._screen_shape] if self.sees_screen else [(128,)]
+        screens = [(*self._screen_shape, 3), *([] if self._preprocess.in_colour else [self._screen_shape])]
+        self._shapes = screens if self.sees_screen else [(128,)]
         self._knows_the_game = not self.sees_screen
         self.reset()
 
@@ -57,21 +58,25 @@ class AtariAdapter(Adapter):
             self._note(observation)
             return None
         self._frames_held = 0
-        frame = self._preprocess(grey(observation), self._earlier_screen) if self.sees_screen else observation
+        if not self.sees_screen:
+            return np.array(observation)
+        self._screen = self._kept(observation)
+        frame = self._preprocess(self._screen, self._earlier_screen)
         self._note(observation)
-        return np.array(frame)
+        return frame
+
+    def _kept(self, screen: np.ndarray) -> np.ndarray:
+        return np.array(screen if self._preprocess.in_colour else grey(screen))
 
     def _note(self, observation: np.ndarray) -> None:
         if self.sees_screen and self._view.max_pool and self._frames_held == self.frame_skip - 1:
-            self._earlier_screen = grey(observation)
+            self._earlier_screen = self._kept(observation)
 
     def action(self, number: int) -> int:
         return number
 
     def spread(self, cells: np.ndarray) -> np.ndarray:
-        screen = np.zeros(self._screen_shape, np.float32)
-        screen[self._preprocess.crop] = self._preprocess.shrink.spread(cells)
-        return screen
+        return self._preprocess.spread(cells, self._screen)
 
 
 class FittedAdapter(AtariAdapter):
@@ -115,7 +120,7 @@ class FittedAdapter(AtariAdapter):
                 self._twin.restoreState(self._latest[1])
                 for _ in range(skipped):
                     self._twin.act(self._key)
-                self._earlier_screen = self._twin.getScreenGrayscale()
+                self._earlier_screen = self._kept(self._twin.getScreenRGB())
         self._latest = now, self._ale.cloneState() if self._twin else None
         return super().see(observation)
 

@@ -23,6 +23,7 @@ class Survey(NamedTuple):
     screen_rows: int
     first_screens: np.ndarray  # some, from the first seconds of a game
     waits_for_fire: bool
+    has_lives: bool
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ def _survey(cartridge: Cartridge) -> Survey:
     late_screens = {screen.tobytes() for screen in screens[2 * FRAMES_A_SECOND + 1 : 5 * FRAMES_A_SECOND]}
     keys = ale.getLegalActionSet() if cartridge.full_action_space else ale.getMinimalActionSet()
     stands_still = len(late_screens) <= 2  # flicker makes two
-    return Survey(keys, len(screens[0]), np.array(screens[::5]), stands_still and Action.FIRE in keys)
+    waits_for_fire = stands_still and Action.FIRE in keys
+    return Survey(keys, len(screens[0]), np.array(screens[::5]), waits_for_fire, ale.lives() > 0)
 
 
 def grey(screen: np.ndarray) -> np.ndarray:

@@ -1,24 +1,40 @@
 """An Atari game as an agent plays it: a step holds one action for a few frames."""
 
+from functools import lru_cache
+
 import numpy as np
 from ale_py import Action, ALEInterface, ALEState
 
 from arcade_dqn.envs.atari.emulator import SCREEN_WIDTH
+from arcade_dqn.envs.atari.fovea import Fovea
+from arcade_dqn.envs.atari.scene import Scene
 from arcade_dqn.envs.shrinking import Shrinker
 from arcade_dqn.envs.vector import Env, Outcome, State
 from arcade_dqn.settings.environment import Rules, View
 
 
-class Preprocessing:
+class WholeScreen:
     """From the grey screen, and the one before it against flicker, to the frame that a network sees."""
 
+    in_colour = False
+
     def __init__(self, view: View) -> None:
-        self.crop = slice(view.crop_top, view.crop_bottom)
-        self.shrink = Shrinker(view, view.crop_bottom - view.crop_top, SCREEN_WIDTH)
+        self._crop = slice(view.crop_top, view.crop_bottom)
+        self._shrink = Shrinker(view, view.crop_bottom - view.crop_top, SCREEN_WIDTH)
 
     def __call__(self, screen: np.ndarray, earlier_screen: np.ndarray | None) -> np.ndarray:
         brighter = screen if earlier_screen is None else np.maximum(screen, earlier_screen)
-        return self.shrink(brighter[self.crop])
+        return self._shrink(brighter[self._crop])
+
+    def spread(self, cells: np.ndarray, screen: np.ndarray) -> np.ndarray:
+        values = np.zeros(screen.shape, np.float32)
+        values[self._crop] = self._shrink.spread(cells)
+        return values
+
+
+@lru_cache(8)  # side-by-side games share one, which then stays in the processor's cache
+def preprocessing(view: View) -> WholeScreen | Fovea:
+    return Fovea(view.fovea, Scene.from_text(view.scene)) if view.has_fovea else WholeScreen(view)
 
 
 class AtariEnv(Env):
@@ -27,7 +43,8 @@ class AtariEnv(Env):
     ) -> None:
         self.ale, self.keys, self.rules, self.view, self.rng = ale, keys, rules, view, rng
         self.sticky, self._held = rules.sticky, 0
-        self._preprocess, self._screen = Preprocessing(view), ale.getScreenGrayscale()
+        self._preprocess = preprocessing(view)
+        self._get_screen = ale.getScreenRGB if self._preprocess.in_colour else ale.getScreenGrayscale
 
     def reset(self) -> Outcome:
         self._start()
@@ -43,7 +60,7 @@ class AtariEnv(Env):
             if chance >= self.sticky:
                 self._held = action
             if self.view.max_pool and frame == self.view.frame_skip:
-                earlier_screen = self._look().copy()
+                earlier_screen = self._look()
             reward += self._play_frame(self._held, opponent_action)
         over = self.ale.game_over()
         terminal = (
@@ -68,8 +85,7 @@ class AtariEnv(Env):
         return self._preprocess(self._look(), earlier_screen)
 
     def _look(self) -> np.ndarray:
-        self.ale.getScreenGrayscale(self._screen)
-        return self._screen
+        return self._get_screen()
 
     def state(self) -> State | None:
         emulator = np.frombuffer(self.ale.cloneState(include_rng=True).serialize(), np.uint8)

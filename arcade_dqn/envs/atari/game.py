@@ -13,8 +13,11 @@ from arcade_dqn.envs.atari.adapter import AtariAdapter, FittedAdapter
 from arcade_dqn.envs.atari.emulator import Cartridge
 from arcade_dqn.envs.atari.env import AtariEnv, FilmedEnv
 from arcade_dqn.envs.atari.fire import AutoFire
+from arcade_dqn.envs.atari.fovea import PLANES
 from arcade_dqn.envs.atari.live import LiveAtari
 from arcade_dqn.envs.atari.raw import RawAtari
+from arcade_dqn.envs.atari.scene import Scene
+from arcade_dqn.envs.atari.scouting import scout
 from arcade_dqn.envs.atari.twelve import TWELVE
 from arcade_dqn.envs.game import Game, Spaces
 from arcade_dqn.envs.history import Chooser
@@ -97,18 +100,34 @@ class AtariGame(Game):
         return "atari-ram" if chosen.get("observation") == "ram" else "atari"
 
     def fitted_settings(self, preset: Mapping[str, Any]) -> dict[str, Any]:
-        """Screens differ in background and in height."""
+        """Screens differ in background and in height, and a game without lives may end in a win."""
         if preset["env"] == self.id.env and not self.cartridge.full_action_space:
             return {}
-        return super().fitted_settings(preset) | {"crop_bottom": self.cartridge.survey.screen_rows}
+        survey = self.cartridge.survey
+        fitted = super().fitted_settings(preset) | {"crop_bottom": survey.screen_rows}
+        return fitted if survey.has_lives else fitted | {"ending_cost": 0}
 
     def unused_settings(self, view: View) -> dict[str, str]:
-        of_the_screen = (*PICTURE_SETTINGS, "crop_top", "crop_bottom", "max_pool", "lanes")
-        by_observation = dict.fromkeys(of_the_screen if view.observation == "ram" else (), "observation")
-        return by_observation | dict.fromkeys(("picture", "black", "white"), "env")
+        of_whole_screens = (*PICTURE_SETTINGS, "crop_top", "crop_bottom", "lanes")
+        unused = dict.fromkeys(of_whole_screens if view.fovea else (), "fovea")
+        if view.observation == "ram":
+            unused = dict.fromkeys((*of_whole_screens, "max_pool", "fovea"), "observation")
+        return unused | dict.fromkeys(("picture", "black", "white"), "env")
+
+    def scouted(self, view: View) -> View:
+        return view.model_copy(update={"scene": scout(self.cartridge).as_text()}) if view.has_fovea else view
+
+    def remarks(self, view: View) -> list[str]:
+        if not view.has_fovea or Scene.from_text(view.scene).has_player:
+            return []
+        return ["No player was found on the screen, so the agent sees all of it evenly."]
 
     def spaces(self, view: View) -> Spaces:
         keys, rows, *_ = self.cartridge.survey
+        if view.has_fovea:
+            if view.scene and len(Scene.from_text(view.scene).scenery) != rows:
+                raise ArcadeError(f"The scene that its fovea has is not one of {self.id}.")
+            return Spaces((PLANES, view.fovea, view.fovea), "int8", self._chosen(view, range(len(keys))))
         if view.observation == "pixels" and view.crop_bottom > rows:
             raise ArcadeError(f"The screen of {self.id} has {rows} rows, so crop_bottom can't be more.")
         shape = (view.height, view.width) if view.observation == "pixels" else (128,)

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple, Self
 
+import cv2
 import numpy as np
 
 from arcade_dqn.envs.live import Level, Side
 
 COURT_ROWS = slice(34, 194)  # of the screen
 PADDLE_COLUMNS = {"left": slice(16, 20), "right": slice(140, 144)}
+PADDLE_COLOURS = {"left": (213, 130, 74), "right": (92, 186, 92)}
 USUAL_REACH = 80  # pixels. A reach of this length overshoots by the level's error, on average.
 FURTHEST = 40  # pixels that it can be out by
 
@@ -19,6 +21,15 @@ LEVELS = (
     Level("Pro", "now and then a little out", 1.8),
     Level("Champion", "at full strength", 0),
 )
+
+
+def as_left_sees(screen: np.ndarray) -> np.ndarray:
+    """In a mirror and with the paddles' colours swapped, so that one network can play either side."""
+    screen = cv2.flip(screen, 1)
+    for side, other in (("left", "right"), ("right", "left")):
+        lane = screen[COURT_ROWS, PADDLE_COLUMNS[side]]
+        lane[(lane == PADDLE_COLOURS[other]).all(2)] = PADDLE_COLOURS[side]
+    return screen
 
 
 class Misjudgement(NamedTuple):

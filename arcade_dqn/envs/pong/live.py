@@ -4,7 +4,6 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-import cv2
 import numpy as np
 
 from arcade_dqn.envs.atari.emulator import Cartridge
@@ -12,7 +11,7 @@ from arcade_dqn.envs.atari.live import LiveAtari
 from arcade_dqn.envs.live import STICKY_BETWEEN_AGENTS, Controls, Decision, Level, Side, Tick
 from arcade_dqn.envs.pong.cartridge import PUSH_OF_ACTION, SCORE, Move, PongEmulator, Push
 from arcade_dqn.envs.pong.hand import Hand
-from arcade_dqn.envs.pong.levels import Misjudgement
+from arcade_dqn.envs.pong.levels import Misjudgement, as_left_sees
 
 
 class LivePong(LiveAtari):
@@ -44,7 +43,7 @@ class LivePong(LiveAtari):
             seen = self._misjudged[side].seen(seen, side, paddle)
         else:
             self._misjudged.pop(side, None)
-        return cv2.flip(seen, 1) if side == self.mirrored else seen
+        return as_left_sees(seen) if side == self.mirrored else seen
 
     def step(self, moves: Mapping[Side, Decision | Controls]) -> Tick:
         is_duel = self._two_seats and all(isinstance(move, Decision) for move in moves.values())

@@ -1,0 +1,158 @@
+"""Finding the player, and seeing the screen from there."""
+
+import gymnasium
+import numpy as np
+import pytest
+from ale_py import Action
+from conftest import TINY, settings_for
+from hypothesis import given
+from hypothesis import strategies as st
+
+import arcade_dqn
+from arcade_dqn.app.mind import as_pictures
+from arcade_dqn.envs.atari import game as atari_game
+from arcade_dqn.envs.atari import scouting
+from arcade_dqn.envs.atari.emulator import Cartridge
+from arcade_dqn.envs.atari.env import AtariEnv
+from arcade_dqn.envs.atari.fovea import Fovea
+from arcade_dqn.envs.atari.scene import Scene
+from arcade_dqn.envs.atari.scouting import scout
+from arcade_dqn.envs.registry import find_game, game_of
+from arcade_dqn.errors import ArcadeError
+from arcade_dqn.runs.model_file import read_card
+from arcade_dqn.runs.run_folder import RunFolder
+from arcade_dqn.settings.environment import GameId, Rules
+
+GREEN, RED = (0, 200, 0), (200, 0, 0)
+SEA = Scene(np.full((210, 160, 3), 40, np.uint8), GREEN, np.ones((210, 160), bool), (100, 80))
+FOVEA = Fovea(28, SEA)
+
+
+def sea_with(*things):
+    screen = SEA.scenery.copy()
+    for colour, row, column in things:
+        screen[row : row + 6, column : column + 4] = colour
+    return screen
+
+
+@given(st.integers(10, 85), st.integers(20, 130), st.integers(-10, 10), st.integers(-20, 20))
+def test_a_neighbour_looks_the_same_wherever_the_player_is(half_row, column, half_down, across):
+    def seen(row, column):
+        return FOVEA(sea_with((RED, row + 2 * half_down, column + across), (GREEN, row, column)), None)
+
+    assert np.abs(seen(2 * half_row, column)[:3].astype(int) - seen(100, 80)[:3]).max() <= 1
+
+
+def test_colours_of_one_brightness_differ_and_the_scenery_tells_the_place():
+    red, blue = (
+        FOVEA(sea_with((GREEN, 100, 80), (c, 100, 100)), None) for c in ((140, 40, 40), (40, 40, 190))
+    )
+    assert np.abs(red[0] - blue[0]).max() <= 1 and (red[1] - blue[1]).max() > 50
+    at_left = FOVEA(sea_with((GREEN, 100, 0)), None)[3, 14]
+    assert not at_left[:11].any() and at_left[16:].all()
+
+
+def test_nightfall_hides_nothing_and_a_flickering_player_is_followed():
+    day = sea_with((GREEN, 100, 20), (RED, 60, 40))
+    night = day.copy()
+    night[:80] += 30
+    assert np.abs(FOVEA(night, None).astype(int) - FOVEA(day, None)).max() <= 1
+    assert FOVEA(SEA.scenery, day)[:3, 13:15, 13:15].any() and not FOVEA(SEA.scenery, None)[:3].any()
+
+
+@pytest.mark.parametrize("cells", [8, 27, 64])
+def test_with_no_player_all_of_the_screen_is_seen(cells):
+    fovea = Fovea(cells, SEA._replace(range=~SEA.range, home=(105, 80)))
+    for row, column in ((0, 0), (204, 156), (104, 78)):
+        frame = fovea(sea_with((RED, row, column)), None)
+        brightest = np.unravel_index(frame[1].argmax(), (cells, cells))
+        assert np.array(brightest) / cells == pytest.approx((row / 210, column / 160), abs=0.15)
+
+
+def test_a_game_that_the_joystick_does_not_move_has_no_player(monkeypatch):
+    hold = scouting._hold
+    monkeypatch.setattr(scouting, "_hold", lambda ale, key, frames: hold(ale, Action.NOOP, frames))
+    monkeypatch.setattr(scouting, "TRIALS", 20)
+    assert not scout.__wrapped__(Cartridge("freeway")).has_player
+
+
+# Each has its player's colour elsewhere too: a score, a ball and bricks, or another chicken.
+@pytest.mark.parametrize(
+    ("rom", "axis", "cell"), [("seaquest", 1, 70), ("breakout", 1, 72), ("freeway", 0, 14)]
+)
+def test_the_player_is_found_where_the_cartridge_has_it(rom, axis, cell):
+    scene, ale, rng = scout(Cartridge(rom)), Cartridge(rom).start(), np.random.default_rng(7)
+    keys, pairs = ale.getMinimalActionSet(), []
+    for _ in range(150):
+        key = Action.UP if rom == "freeway" else keys[rng.integers(len(keys))]
+        for _ in range(10):
+            ale.reset_game() if ale.game_over() else ale.act(key)
+        if place := scene.player(ale.getScreenRGB()):
+            pairs.append((place[axis], int(ale.getRAM()[cell])))
+    found, true = np.transpose(pairs)
+    errors = found + true if rom == "freeway" else found - true  # its cell counts upward
+    assert len(pairs) > 100 and np.ptp(found) > 50 and np.mean(abs(errors - np.median(errors)) < 8) > 0.9
+
+
+@pytest.mark.parametrize("text", ["", "?", SEA.as_text()[:40], SEA._replace(home=(0, 200)).as_text()])
+def test_a_damaged_scene_is_named(text):
+    with pytest.raises(ArcadeError, match="scene"):
+        Scene.from_text(text)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return arcade_dqn.train(env="seaquest", steps=300, out=tmp_path_factory.mktemp("fovea") / "run", **TINY)
+
+
+@pytest.mark.parametrize("skip", [1, 4])
+def test_in_stock_gymnasium_it_sees_what_it_saw_in_training(run, skip):
+    stock = gymnasium.make("ALE/Seaquest-v5", frameskip=skip, repeat_action_probability=0)
+    agent = arcade_dqn.load_agent(run, env=stock)
+    observation, _ = stock.reset(seed=0)
+    cartridge = agent.game.cartridge
+    own = AtariEnv(
+        cartridge.start(), cartridge.survey.keys, Rules(), agent.card.view, np.random.default_rng()
+    )
+    own.ale.restoreState(stock.unwrapped.ale.cloneState())
+    frame = None
+    for _ in range(80):
+        for _ in range(4 // skip):
+            observation = stock.step(agent.act(observation))[0]
+        assert frame is None or np.array_equal(agent.history.frames[0, -1], frame)
+        frame = own.step(agent.choice, 0).frame
+    heat = agent.saliency()
+    assert heat.shape == (210, 160) and heat.max() == 1
+    assert as_pictures(agent.history.frames[0]).shape == (2, 28, 28, 3)
+    with pytest.raises(ArcadeError, match="obs_type='rgb'"):
+        arcade_dqn.load_agent(run, env=gymnasium.make("ALE/Seaquest-v5", obs_type="grayscale"))
+
+
+def test_a_network_keeps_its_scene_when_it_goes_on(tmp_path, monkeypatch):
+    first = arcade_dqn.train(env="seaquest", steps=200, out=tmp_path / "first", **TINY)
+    scene = read_card(RunFolder(first).last).view.scene
+    monkeypatch.setattr(atari_game, "scout", lambda cartridge: SEA)
+    arcade_dqn.train(resume=first, steps=300)
+    second = arcade_dqn.train(start_from=first, steps=50, out=tmp_path / "second", **TINY)
+    for each in map(RunFolder, (first, second)):
+        assert read_card(each.last).view.scene == scene and "scene =" not in each.config.read_text()
+
+
+@pytest.mark.parametrize(("name", "colour"), [("pong", (92, 186, 92)), ("boxing", (214, 214, 214))])
+def test_from_the_other_seat_it_follows_its_own_player(name, colour):
+    game = game_of(GameId(**find_game(name)))
+    live, scene = game.live(two_seats=True), scout(game.cartridge)
+    live.reset(np.random.default_rng(0))
+    left, right = (scene.player(live.observe(side, ram=False)) for side in ("left", "right"))
+    assert scene.colour == colour and abs(left[1] - right[1]) < 8
+
+
+@pytest.mark.parametrize(
+    "flags", [{"height": 84}, {"shrink": "area"}, {"crop_top": 30}, {"league_scripted": 0.5}]
+)
+def test_asking_for_the_whole_screen_turns_the_fovea_off(flags):
+    asked = {"preset": "atari", "env": "boxing"}
+    assert settings_for(asked).view.fovea and not settings_for(asked | flags).view.fovea
+    if "shrink" not in flags:
+        with pytest.raises(ArcadeError, match="fovea"):
+            settings_for(asked | flags | {"fovea": 20})
