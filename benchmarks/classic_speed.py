@@ -33,11 +33,12 @@ def peer(seconds: float) -> float:
     from stable_baselines3 import DQN
 
     from arcade_dqn.machine import usable_cores
-    from benchmarks.peer import pong
+    from benchmarks.peer import games
 
     torch.set_num_threads(usable_cores())
     model = DQN(
-        "CnnPolicy", pong(1, 0), device="cpu", learning_rate=1.5e-4, buffer_size=40_000, learning_starts=32,
+        "CnnPolicy", games("pong", 1, 0), device="cpu", learning_rate=1.5e-4, buffer_size=40_000,
+        learning_starts=32,
         batch_size=32, train_freq=1, target_update_interval=1000, exploration_fraction=0.001,
         exploration_final_eps=0.1, policy_kwargs={"optimizer_class": torch.optim.RMSprop},
     )  # fmt: skip

@@ -13,7 +13,6 @@ from arcade_dqn.app.mind import as_pictures
 from arcade_dqn.envs.atari import game as atari_game
 from arcade_dqn.envs.atari import scouting
 from arcade_dqn.envs.atari.emulator import Cartridge
-from arcade_dqn.envs.atari.env import AtariEnv
 from arcade_dqn.envs.atari.fovea import Fovea
 from arcade_dqn.envs.atari.scene import Scene
 from arcade_dqn.envs.atari.scouting import scout
@@ -21,7 +20,7 @@ from arcade_dqn.envs.registry import find_game, game_of
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.runs.model_file import read_card
 from arcade_dqn.runs.run_folder import RunFolder
-from arcade_dqn.settings.environment import GameId, Rules
+from arcade_dqn.settings.environment import GameId
 
 GREEN, RED = (0, 200, 0), (200, 0, 0)
 SEA = Scene(np.full((210, 160, 3), 40, np.uint8), GREEN, np.ones((210, 160), bool), (100, 80))
@@ -100,27 +99,11 @@ def test_a_damaged_scene_is_named(text):
         Scene.from_text(text)
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    return arcade_dqn.train(env="seaquest", steps=300, out=tmp_path_factory.mktemp("fovea") / "run", **TINY)
-
-
-@pytest.mark.parametrize("skip", [1, 4])
-def test_in_stock_gymnasium_it_sees_what_it_saw_in_training(run, skip):
-    stock = gymnasium.make("ALE/Seaquest-v5", frameskip=skip, repeat_action_probability=0)
+def test_its_agent_shows_what_it_sees_and_needs_colour(tmp_path):
+    run = arcade_dqn.train(env="seaquest", steps=50, out=tmp_path / "run", **TINY)
+    stock = gymnasium.make("ALE/Seaquest-v5")
     agent = arcade_dqn.load_agent(run, env=stock)
-    observation, _ = stock.reset(seed=0)
-    cartridge = agent.game.cartridge
-    own = AtariEnv(
-        cartridge.start(), cartridge.survey.keys, Rules(), agent.card.view, np.random.default_rng()
-    )
-    own.ale.restoreState(stock.unwrapped.ale.cloneState())
-    frame = None
-    for _ in range(80):
-        for _ in range(4 // skip):
-            observation = stock.step(agent.act(observation))[0]
-        assert frame is None or np.array_equal(agent.history.frames[0, -1], frame)
-        frame = own.step(agent.choice, 0).frame
+    agent.act(stock.reset(seed=0)[0])
     heat = agent.saliency()
     assert heat.shape == (210, 160) and heat.max() == 1
     assert as_pictures(agent.history.frames[0]).shape == (2, 28, 28, 3)

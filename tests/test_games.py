@@ -31,12 +31,12 @@ def step(envs, action):
 
 
 @pytest.mark.parametrize(("skip", "all_actions"), [(1, False), (2, True), (4, False)])
-@pytest.mark.parametrize("env", ["pong", "space_invaders"])
-def test_an_agent_in_the_stock_game_sees_what_it_saw_in_training(env, skip, all_actions):
+@pytest.mark.parametrize(("env", "fovea"), [("pong", 0), ("space_invaders", 0), ("space_invaders", 28)])
+def test_an_agent_in_the_stock_game_sees_what_it_saw_in_training(env, fovea, skip, all_actions):
     """Space Invaders' shots flicker, so it matters that no frame is lost."""
-    settings = settings_for({"env": env, "noops": 0, "sticky": 0})
-    game, view, rng = game_of(settings.game), settings.view, np.random.default_rng(0)
-    actions = game.spaces(view).actions
+    settings = settings_for({"env": env, "fovea": fovea, "noops": 0, "sticky": 0})
+    game, rng = game_of(settings.game), np.random.default_rng(0)
+    actions = game.spaces(view := game.scouted(settings.view)).actions
     stock = gymnasium.make(
         game.id.env, frameskip=skip, repeat_action_probability=0, full_action_space=all_actions
     )
