@@ -93,6 +93,10 @@ def test_the_player_is_found_where_the_cartridge_has_it(rom, axis, cell):
     assert len(pairs) > 100 and np.ptp(found) > 50 and np.mean(abs(errors - np.median(errors)) < 8) > 0.9
 
 
+def test_the_car_is_the_player_though_the_road_moves_with_the_joystick_too():
+    assert scout(Cartridge("enduro")).home[0] in range(140, 155)
+
+
 @pytest.mark.parametrize("text", ["", "?", SEA.as_text()[:40], SEA._replace(home=(0, 200)).as_text()])
 def test_a_damaged_scene_is_named(text):
     with pytest.raises(ArcadeError, match="scene"):

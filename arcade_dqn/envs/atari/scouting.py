@@ -14,12 +14,13 @@ import numpy as np
 from ale_py import Action, ALEInterface
 
 from arcade_dqn.envs.atari.emulator import SCREEN_WIDTH, Cartridge
-from arcade_dqn.envs.atari.scene import Scene, middle_of, pixels_of
+from arcade_dqn.envs.atari.scene import Place, Scene, middle_of, pixels_of
 
 TRIALS, FRAMES_A_TRIAL, FRAMES_BETWEEN = 240, 16, 8
 COLOURS_TRIED = 8
 NEAR = 6  # pixels
 DECOY_SHARE = 0.1  # of the trials. A pixel that has the colour so often, with no change near, is a decoy.
+SOLID_PIXELS = 30
 LEAST_FIT = 0.3
 
 
@@ -69,6 +70,12 @@ def _range(sightings: list[tuple[np.ndarray, Trial]]) -> np.ndarray:
     return allowed
 
 
+def _solidity(pixels: np.ndarray, place: Place) -> float:
+    """From 0 to 1. A road's edge moves with the joystick too, but is a thin line."""
+    rows, columns = (slice(max(0, middle - NEAR), middle + NEAR + 1) for middle in place)
+    return min(1.0, pixels[rows, columns].sum() / SOLID_PIXELS)
+
+
 def _candidate(colour: tuple[int, ...], trials: list[Trial], scenery: np.ndarray) -> tuple[float, Scene]:
     """From 0 to 1, how well this colour points at what the joystick changed."""
     sightings = [(pixels_of(colour, t.screens[0]) | pixels_of(colour, t.screens[1]), t) for t in trials]
@@ -77,7 +84,7 @@ def _candidate(colour: tuple[int, ...], trials: list[Trial], scenery: np.ndarray
         if place := middle_of(own := pixels & allowed):
             places.append(place)
             # A short move changes only the player's edges, so a small share counts nearly in full.
-            fit += trial.near_change[place] * trial.changed[own].mean() ** 0.25
+            fit += trial.near_change[place] * trial.changed[own].mean() ** 0.25 * _solidity(own, place)
     row, column = np.median(places or [(0, 0)], axis=0).astype(int).tolist()
     return fit / len(trials), Scene(scenery, colour, allowed, (row, column))
 
