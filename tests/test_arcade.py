@@ -20,6 +20,7 @@ from arcade_dqn.app.scenes.training import TrainingScene
 from arcade_dqn.app.start import open_play
 from arcade_dqn.app.window import Window
 from arcade_dqn.envs.atari.live import joystick
+from arcade_dqn.envs.atari.scouting import scout
 from arcade_dqn.envs.live import Controls
 from arcade_dqn.envs.registry import game_named
 from arcade_dqn.envs.shelf import shelf
@@ -178,6 +179,20 @@ def test_fire_does_not_stop_a_paddle_and_a_diagonal_hops():
     hopped = after("qbert", Controls(-1, 1), 300)
     assert np.array_equal(hopped, after("qbert", Controls(0, 1), 300))
     assert not np.array_equal(hopped, after("qbert", Controls(), 300))
+
+
+@pytest.mark.parametrize(
+    ("game", "controls", "down_and_across"),
+    [("seaquest", Controls(-1, 1, True), (1, -1)), ("freeway", Controls(1, -1, True), (-1, 0))],
+)
+def test_a_person_moves_and_fires_on_a_diagonal(game, controls, down_and_across):
+    with closing(Match(game_named(game), Seat("", person_plays=True), seed=0)) as match:
+        scene, places = scout(match.game.cartridge), []
+        for held, frames in ((Controls(), 160), (controls, 30)):
+            for _ in range(frames):
+                match.advance({"right": held})
+            places.append(scene.player(match.env.render(None)))
+    assert np.array_equal(np.trunc(np.subtract(*places[::-1]) / 10).clip(-1, 1), down_and_across)
 
 
 def test_a_person_walks_along_the_cliff_by_gamepad(user):
