@@ -182,13 +182,13 @@ def test_fire_does_not_stop_a_paddle_and_a_diagonal_hops():
 
 
 @pytest.mark.parametrize(
-    ("game", "controls", "down_and_across"),
-    [("seaquest", Controls(-1, 1, True), (1, -1)), ("freeway", Controls(1, -1, True), (-1, 0))],
+    ("game", "wait", "controls", "down_and_across"),
+    [("seaquest", 160, Controls(-1, 1, True), (1, -1)), ("freeway", 1, Controls(1, -1, True), (-1, 0))],
 )
-def test_a_person_moves_and_fires_on_a_diagonal(game, controls, down_and_across):
+def test_a_person_moves_and_fires_on_a_diagonal(game, wait, controls, down_and_across):
     with closing(Match(game_named(game), Seat("", person_plays=True), seed=0)) as match:
         scene, places = scout(match.game.cartridge), []
-        for held, frames in ((Controls(), 160), (controls, 30)):
+        for held, frames in ((Controls(), wait), (controls, 30)):
             for _ in range(frames):
                 match.advance({"right": held})
             places.append(scene.player(match.env.render(None)))
