@@ -19,8 +19,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("--games", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0, help="another, if games helped to choose the model")
     options = parser.parse_args()
-    result = arcade_dqn.evaluate(options.model, options.games)
+    result = arcade_dqn.evaluate(options.model, options.games, seed=options.seed)
     print(f"mean {result.mean:+.2f}, from {min(result.scores):+.0f} to {max(result.scores):+.0f}")
     write_score(options.model, result.mean)
 
