@@ -217,7 +217,8 @@ def test_dropped_files_and_snapshots(user, tiny_run, tmp_path):
         user.send(pygame.DROPFILE, file=str(dropped))
         user.wait(1)
     names = [entry.name for entry in user.scene.list.entries]
-    assert names == [*library.bundled_models(), "δικό μου", "tiny"]
+    champion, *others = library.bundled_models()
+    assert names == [champion, "δικό μου", "tiny", *others]
     user.press("tab", "right")
     user.click("Watch")
     assert user.wait_for_game().featured.agent.card.training.step == 0
@@ -350,8 +351,8 @@ def test_a_table_trains_in_the_window_and_runs_are_compared(user, tiny_run):
     library.add_run(RunFolder(tiny_run))
     user.press("escape")
     user.click("MODELS")
-    for row in (-1, -2):
-        user.scene.list.select(len(user.scene.list.entries) + row)
+    for row in (2, 1):
+        user.scene.list.select(row)
         assert "Choose two runs to compare" in user.reads()
         user.click("Choose to compare")
     user.click("Compare 2 runs")

@@ -79,8 +79,9 @@ def _draw_joystick(
     """A cell for each position of the stick: the left nine without FIRE, and the right nine with it."""
     painter.panel(box, "Q-VALUES")
     painter.text(names[choice], box.right - 8, box.y + 6, theme.GOLD, align="right")
-    width, height = (box.w - 22) // 6, (box.h - 32) // 3
-    for pad, label in enumerate(("move", "move and fire")):
+    pads = ("move", "move and fire") if any("fire" in name for name in names) else ("move",)
+    width, height = (box.w - 22) // (3 * len(pads)), (box.h - 32) // 3
+    for pad, label in enumerate(pads):
         painter.text(
             label, box.x + 8 + pad * (3 * width + 8) + 1.5 * width, box.bottom - 11, theme.DIM, align="centre"
         )
@@ -93,10 +94,12 @@ def _draw_joystick(
         )
         painter.fill(cell, theme.GOLD if action == choice else (int(red), int(green), int(blue)))
         ink = theme.NIGHT if action == choice else theme.TEXT
-        painter.text(ARROWS[y][x], cell.x + 4, cell.centery - 4, ink, align="centre")
+        painter.text(ARROWS[y][x], cell.x + width // 8, cell.centery - 4, ink, align="centre")
         q = q_values[action]
         number = f"{q:z.{2 if abs(q) < 9.99 else 1 if abs(q) < 99.9 else 0}f}" if abs(q) < 1000 else brief(q)
-        painter.text(number.replace("-0.", "-."), cell.right - 1, cell.centery - 4, ink, align="right")
+        painter.text(
+            number.replace("-0.", "-."), cell.right - width // 24, cell.centery - 4, ink, align="right"
+        )
 
 
 def _draw_estimates(painter: Painter, box: FRect, match: Match) -> None:

@@ -31,7 +31,7 @@ def brief(number: float | None) -> str:
 
 
 def signed(score: float | None) -> str:
-    return "-" if score is None else f"{score:+.1f}"
+    return "-" if score is None else f"{score:+.{0 if abs(score) >= 1000 else 1}f}"
 
 
 def percent(share: float | None) -> str:

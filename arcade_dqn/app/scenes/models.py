@@ -67,7 +67,8 @@ class ModelsScene(Scene):
         self._list_entries(selected)
 
     def _list_entries(self, selected: Path | None) -> None:
-        entries = all_entries()
+        champion = library.bundled_model()  # the other bundled ones would push the user's own out of sight
+        entries = sorted(all_entries(), key=lambda entry: entry.kind == "bundled" and entry.model != champion)
         self.list = ScrollList(LIST, ROW_HEIGHT, entries, self._draw_entry, self._watch, self._show_entry)
         self.ticked[:] = filter(RunFolder.exists, self.ticked)
         buttons = (
