@@ -51,6 +51,7 @@ def test_a_wheel_runs_with_its_models_and_assets(tmp_path):
     script = (
         "import arcade_dqn, arcade_dqn.app.start as start, arcade_dqn.paths as paths\n"
         "start.window_on_menu().tick(), arcade_dqn.load_agent('champion'), arcade_dqn.load_agent('pong')\n"
+        "arcade_dqn.load_agent('seaquest')\n"
         "print(paths.bundled('models').parent, paths.bundled('assets').parent)"
     )
     found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path / "site", text=True)
