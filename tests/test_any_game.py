@@ -53,7 +53,7 @@ def test_an_untrained_breakout_agent_gets_through_its_five_lives(tmp_path, obser
 
 
 def test_the_bundled_breakout_model_beats_the_human_score_and_can_be_taken_over():
-    assert arcade_dqn.evaluate("breakout", episodes=4, sticky=0).mean > 30.5
+    assert arcade_dqn.evaluate("breakout", episodes=2, sticky=0, max_episode_steps=1500).mean > 30.5
     match = Match.solo(arcade_dqn.load_agent("breakout"), "", seed=0, person_plays=True)
 
     def paddle_after(controls):

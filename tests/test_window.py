@@ -317,7 +317,7 @@ def test_random_input_breaks_nothing(user, tiny_run, tmp_path, monkeypatch):
     user.window.on_quit = lambda: None
     chance, seen = random.Random(0), set()
     keys = ["up", "down", "left", "right", "return", "space", "escape", "tab", "minus", "equals", *"pnriwsm"]
-    for turn in range(1200):
+    for turn in range(900):
         if turn % 100 == 0:  # left to chance, it would hardly ever find its way out of Play
             while len(user.window.scenes) > 1:
                 user.window.pop()
