@@ -47,6 +47,8 @@ def test_colours_of_one_brightness_differ_and_the_scenery_tells_the_place():
         FOVEA(sea_with((GREEN, 100, 80), (c, 100, 100)), None) for c in ((140, 40, 40), (40, 40, 190))
     )
     assert np.abs(red[0] - blue[0]).max() <= 1 and (red[1] - blue[1]).max() > 50
+    shown = as_pictures(red[None])[0].astype(int)
+    assert shown[14, 14].argmax() == 1 and (shown[14, 18:, 0] - shown[14, 18:, 1]).max() > 100
     at_left = FOVEA(sea_with((GREEN, 100, 0)), None)[3, 14]
     assert not at_left[:11].any() and at_left[16:].all()
 

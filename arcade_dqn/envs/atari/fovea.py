@@ -11,6 +11,7 @@ from arcade_dqn.envs.atari.scene import Place, Scene
 
 PLANES = 4  # what moves, as brightness, red against green and yellow against blue; then the scenery
 TO_PLANES = np.array([[0.3, 0.5, 0.2], [1, -1, 0], [0.5, 0.5, -1]], np.float32) / 32
+TO_COLOURS = np.linalg.inv(TO_PLANES)
 # In pixels, down and across: how far it sees from the player, and how far it would if all were as sharp.
 REACH, SHARP_REACH = (150, 100), (40.5, 33.75)
 ROW_SAMPLES = slice(12, None, 14)
@@ -84,8 +85,8 @@ class Fovea:
 
 def as_picture(frame: np.ndarray) -> np.ndarray:
     """For people: the moving things in their colours, over dim scenery."""
-    squashed = frame.transpose(1, 2, 0) / 128
+    squashed = frame.reshape(PLANES, -1) / np.float32(128)
     cells = squashed / (1 - abs(squashed))
-    colours = abs(cells[..., :3] @ np.linalg.inv(TO_PLANES).T)
-    colours *= 255 / (colours.max(2, keepdims=True) + 40)
-    return (colours + 110 * cells[..., 3:]).clip(0, 255).astype(np.uint8)
+    colours = abs(TO_COLOURS @ cells[:3])
+    colours *= 255 / (colours.max(0) + 40)
+    return (colours + 110 * cells[3]).clip(0, 255).astype(np.uint8).T.reshape(*frame.shape[1:], 3)
