@@ -51,6 +51,7 @@ def test_a_lucky_game_does_not_unseat_the_favourite():
     assert clear_winner(np.array([favourite, lucky, better])) == 2
 
 
+@pytest.mark.slow
 def test_taxis_best_is_its_best_and_needs_no_mask_to_play(tmp_path):
     run = arcade_dqn.train(env="Taxi-v4", out=tmp_path / "run")
     assert arcade_dqn.evaluate(run, episodes=2000).mean > 7.7

@@ -39,6 +39,7 @@ def test_the_lake_is_solved_with_nearly_the_exact_values(tmp_path, preset, error
     assert arcade_dqn.evaluate(run, episodes=2000).mean >= 0.7
 
 
+@pytest.mark.slow
 def test_the_large_lake_is_explored_and_solved(tmp_path):
     run = arcade_dqn.train(env="FrozenLake8x8-v1", out=tmp_path / "run")
     assert arcade_dqn.evaluate(run, episodes=500).mean >= 0.7

@@ -68,6 +68,7 @@ def test_the_script_follows_its_rule_and_errs_one_time_in_ten(rule, answer):
     assert [script.choices_due(progress) for progress in (0, 1)] == [100, 500]
 
 
+@pytest.mark.slow
 def test_choices_alone_teach_which_bananas_to_collect(tmp_path):
     """The blue ones, which the game's own reward would never teach."""
     run = RunFolder(arcade_dqn.train("teach-banana", teacher="opposite", steps=100_000, out=tmp_path / "run"))
