@@ -13,7 +13,7 @@ from arcade_dqn.app.mind import as_pictures
 from arcade_dqn.envs.atari import game as atari_game
 from arcade_dqn.envs.atari import scouting
 from arcade_dqn.envs.atari.emulator import Cartridge
-from arcade_dqn.envs.atari.fovea import Fovea
+from arcade_dqn.envs.atari.fovea import CHANGE, SCENERY, Fovea
 from arcade_dqn.envs.atari.scene import Scene
 from arcade_dqn.envs.atari.scouting import scout
 from arcade_dqn.envs.registry import find_game, game_of
@@ -27,8 +27,16 @@ SEA = Scene(np.full((210, 160, 3), 40, np.uint8), GREEN, np.ones((210, 160), boo
 FOVEA = Fovea(28, SEA)
 
 
-def sea_with(*things):
-    screen = SEA.scenery.copy()
+def seen(*screens, fovea=FOVEA):
+    """The frame for the last of these steps."""
+    afterimage = None
+    for screen in screens:
+        frame, afterimage = fovea(screen, None, afterimage)
+    return frame.astype(int)
+
+
+def sea_with(*things, sea=SEA.scenery):
+    screen = sea.copy()
     for colour, row, column in things:
         screen[row : row + 6, column : column + 4] = colour
     return screen
@@ -36,36 +44,60 @@ def sea_with(*things):
 
 @given(st.integers(10, 85), st.integers(20, 130), st.integers(-10, 10), st.integers(-20, 20))
 def test_a_neighbour_looks_the_same_wherever_the_player_is(half_row, column, half_down, across):
-    def seen(row, column):
-        return FOVEA(sea_with((RED, row + 2 * half_down, column + across), (GREEN, row, column)), None)
+    def beside(row, column):
+        return seen(sea_with((RED, row + 2 * half_down, column + across), (GREEN, row, column)))[:SCENERY]
 
-    assert np.abs(seen(2 * half_row, column)[:3].astype(int) - seen(100, 80)[:3]).max() <= 1
+    assert abs(beside(2 * half_row, column) - beside(100, 80)).max() <= 1
 
 
 def test_colours_of_one_brightness_differ_and_the_scenery_tells_the_place():
-    red, blue = (
-        FOVEA(sea_with((GREEN, 100, 80), (c, 100, 100)), None) for c in ((140, 40, 40), (40, 40, 190))
-    )
-    assert np.abs(red[0] - blue[0]).max() <= 1 and (red[1] - blue[1]).max() > 50
-    shown = as_pictures(red[None])[0].astype(int)
+    red, blue = (seen(sea_with((GREEN, 100, 80), (c, 100, 100))) for c in ((140, 40, 40), (40, 40, 190)))
+    assert abs(red[0] - blue[0]).max() <= 1 and (red[1] - blue[1]).max() > 50
+    change, shown = as_pictures(red[None].astype(np.int8)).astype(int)
     assert shown[14, 14].argmax() == 1 and (shown[14, 18:, 0] - shown[14, 18:, 1]).max() > 100
-    at_left = FOVEA(sea_with((GREEN, 100, 0)), None)[3, 14]
+    assert (change == 128).all()
+    at_left = seen(sea_with((GREEN, 100, 0)))[SCENERY, 14]
     assert not at_left[:11].any() and at_left[16:].all()
 
 
-def test_nightfall_hides_nothing_and_a_flickering_player_is_followed():
-    day = sea_with((GREEN, 100, 20), (RED, 60, 40))
-    night = day.copy()
-    night[:80] += 30
-    assert np.abs(FOVEA(night, None).astype(int) - FOVEA(day, None)).max() <= 1
-    assert FOVEA(SEA.scenery, day)[:3, 13:15, 13:15].any() and not FOVEA(SEA.scenery, None)[:3].any()
+@given(st.integers(40, 120))
+def test_a_ball_is_seen_to_move_as_it_does_on_the_screen_however_the_player_moves(came_from):
+    def above_the_player(ball_from):
+        before = sea_with((GREEN, 150, came_from), (RED, 100, ball_from))
+        return seen(before, sea_with((GREEN, 150, 80), (RED, 100, 80)))[CHANGE, :10].sum(0)
+
+    assert not above_the_player(80).any()
+    assert above_the_player(72).argmin() < above_the_player(72).argmax() < above_the_player(88).argmin()
+
+
+def test_a_level_in_other_colours_looks_like_the_first():
+    def level(wall, floor, trodden):
+        empty = np.full_like(SEA.scenery, wall)
+        empty[120:] = floor
+        return empty, sea_with((GREEN, 100, 80), (trodden, 130, 90), sea=empty)
+
+    blue, yellow = (0, 0, 200), (200, 200, 0)
+    first, second = level(40, blue, yellow), level(90, yellow, blue)
+    fovea = Fovea(28, SEA._replace(scenery=first[0]))
+    at_first, later = seen(*first, fovea=fovea), seen(*first, *second, fovea=fovea)
+    assert at_first[:CHANGE, 18:].any() and (at_first[:CHANGE, 18:] == later[:CHANGE, 18:]).all()
+    # Changed bit by bit, the floor is the player's work, and stays in sight.
+    painted = [first[0].copy() for _ in range(9)]
+    for n, screen in enumerate(painted):
+        screen[120 : 130 + 10 * n] = yellow
+    assert seen(*painted, fovea=fovea)[0, 22, 14] > 100
+
+
+def test_a_flickering_player_is_followed():
+    frame, _ = FOVEA(SEA.scenery, sea_with((GREEN, 100, 20)), None)
+    assert frame[:CHANGE, 13:15, 13:15].any() and not seen(SEA.scenery)[:SCENERY].any()
 
 
 @pytest.mark.parametrize("cells", [8, 27, 64])
 def test_with_no_player_all_of_the_screen_is_seen(cells):
     fovea = Fovea(cells, SEA._replace(range=~SEA.range, home=(105, 80)))
     for row, column in ((0, 0), (204, 156), (104, 78)):
-        frame = fovea(sea_with((RED, row, column)), None)
+        frame = seen(sea_with((RED, row, column)), fovea=fovea)
         brightest = np.unravel_index(frame[1].argmax(), (cells, cells))
         assert np.array(brightest) / cells == pytest.approx((row / 210, column / 160), abs=0.15)
 
@@ -141,7 +173,17 @@ def test_from_the_other_seat_it_follows_its_own_player(name, colour):
 )
 def test_asking_for_the_whole_screen_turns_the_fovea_off(flags):
     asked = {"preset": "atari", "env": "boxing"}
-    assert settings_for(asked).view.fovea and not settings_for(asked | flags).view.fovea
+    usual, whole = settings_for(asked).view, settings_for(asked | flags).view
+    assert (usual.fovea, usual.stack, whole.fovea, whole.stack) == (28, 1, 0, 2)
     if "shrink" not in flags:
         with pytest.raises(ArcadeError, match="fovea"):
             settings_for(asked | flags | {"fovea": 20})
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [{"fovea": 0}, {"motion": False}, {"observation": "ram"}, {"env": "CartPole-v1", "return_ends": "game"}],
+)
+def test_without_a_plane_for_change_two_frames_show_the_motion(flags):
+    asked = {"preset": "atari"} | flags
+    assert settings_for(asked).view.stack == 2 and settings_for(asked | {"stack": 1}).view.stack == 1

@@ -56,9 +56,13 @@ def test_an_agent_in_the_stock_game_sees_what_it_saw_in_training(env, fovea, ski
     assert np.array_equal(grey(observation), stock.unwrapped.ale.getScreenGrayscale())
 
 
-@pytest.mark.parametrize("env", ["ALE/Qbert-v5", "ALE/Tetris-v5", "ALE/Pong-v5"])
-def test_a_fresh_emulator_goes_on_exactly_from_a_saved_state(env):
-    first, second = (game_of(GameId(env=env)).make_envs(Rules(sticky=0.25), View(), 0, [0]) for _ in range(2))
+@pytest.mark.parametrize(("env", "fovea"), [("Qbert", 0), ("Tetris", 0), ("Pong", 0), ("Seaquest", 28)])
+def test_a_fresh_emulator_goes_on_exactly_from_a_saved_state(env, fovea):
+    game = game_of(GameId(env=f"ALE/{env}-v5"))
+    first, second = (
+        game.make_envs(Rules(sticky=0.25), game.scouted(View(fovea=fovea, motion=True)), 0, [0])
+        for _ in range(2)
+    )
     actions = np.random.default_rng(0).integers(4, size=500).tolist()
     for action in actions[:150]:
         step(first, action)

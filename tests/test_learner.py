@@ -71,6 +71,7 @@ def corridor_settings(**changes):
         {"optimizer": "rmsprop", "loss": "squared", "learning_rate": 0.002},
         {"optimizer": "muon"},
         {"conv": "8x1s1"},
+        {"conv": "8x1s1", "conv_norm": True},
         {"band_filters": 4, "band_rows": 1},
         {"precision": "bfloat16"},
     ],

@@ -10,6 +10,7 @@ from torch.nn.functional import huber_loss
 import arcade_dqn
 from arcade_dqn.agents.dqn.hardware import Processor, learning_on
 from arcade_dqn.agents.dqn.learner import DQN
+from arcade_dqn.agents.dqn.network import QNetwork
 from arcade_dqn.envs.game import Spaces
 from arcade_dqn.envs.vector import Steps
 from arcade_dqn.runs.run_folder import RunFolder
@@ -172,7 +173,24 @@ def test_a_soft_target_moves_part_of_the_way():
     assert torch.allclose(flat(learner.target), 0.75 * before + 0.25 * flat(learner.online), atol=1e-7)
 
 
+@pytest.mark.slow
 def test_the_pong_recipe_learns(tmp_path):
     """Random play wins about one point in forty."""
     run = arcade_dqn.train(steps=50_000, finalists=0, seed=1, device="cpu", out=tmp_path / "run")
     assert RunFolder(run).status().points_won > 0.15
+
+
+@pytest.mark.parametrize("conv_norm", [False, True])
+def test_with_conv_norm_the_size_of_the_filters_does_not_matter(conv_norm):
+    settings = Settings.from_flat(PLAIN | {"conv": "4x2s1", "conv_norm": conv_norm})
+    network = QNetwork(settings.learner.network, None, settings.view, Spaces((5, 5), "float32", (0, 1)))
+    inputs = torch.randn(3, 1, 5, 5), torch.zeros(3, 0)
+    before = network(*inputs)
+    for weight in network.conv.parameters():
+        weight.data *= 10
+    assert torch.allclose(network(*inputs), before, atol=1e-3) == conv_norm
+
+
+def test_a_new_network_with_widening_bins_expects_next_to_nothing():
+    learner = learner_with(loss="histogram", layer_norm=True, dueling=True)
+    assert learner.online.q_values(learner.online(*learner.replay.sample().inputs)).abs().max() < 0.5

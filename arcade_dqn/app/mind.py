@@ -123,7 +123,9 @@ def _draw_estimates(painter: Painter, box: FRect, match: Match) -> None:
 def as_pictures(frames: np.ndarray) -> np.ndarray:
     """The latest of an agent's frames in RGB. Planes are colours if they come in threes."""
     if frames.dtype == np.int8:  # only a fovea's are signed
-        return np.array([fovea.as_picture(frame) for frame in frames[-MOST_FRAMES:]])
+        if frames.shape[1] < fovea.PLANES:  # it has no plane for change
+            return fovea.as_pictures(np.insert(frames[-1], fovea.CHANGE, 0, axis=0))[1:]
+        return fovea.as_pictures(frames[-1])
     if frames.ndim == 4 and frames.shape[1] % 3 == 0:
         return frames.reshape(-1, 3, *frames.shape[2:])[-MOST_FRAMES:].transpose(0, 2, 3, 1)
     if frames.ndim == 2:  # numbers are drawn as a square of shades

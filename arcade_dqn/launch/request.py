@@ -149,6 +149,8 @@ def _new_settings(layers: list[Layer]) -> Settings:
 
     _check_learner(game, chosen.get("learner"), preset)
     settings = resolve(base, *layers)
+    if _value([preset], "motion") and "stack" not in taken and not in_use(settings).get("motion"):
+        settings = resolve(base | as_layer({"stack": 2}), *layers)  # or it could see no motion at all
     game.check(settings.rules, settings.view)
     _check_teacher(settings, game)
     check_all_obeyed(settings, idle := unused(settings), base, *layers)

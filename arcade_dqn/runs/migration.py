@@ -11,7 +11,7 @@ Values = dict[str, Any]
 _DEFAULTS_1 = {"env": "ALE/Pong-v5", "preset": "pong", "value_range": 10.0, "finalists": 0}
 _DEFAULTS_1 |= {"normalise_observations": False, "normalise_rewards": False, "black": 0.0, "white": 255.0}
 _DEFAULTS_1 |= {"lanes": [], "focus_rows": 0, "flipped_actions": [], "hide_opponent": 0.0}
-_DEFAULTS_1 |= {"fovea": 0, "squash_rewards": False, "ending_cost": 0.0}
+_DEFAULTS_1 |= {"fovea": 0, "motion": False, "conv_norm": False, "squash_rewards": False, "ending_cost": 0.0}
 
 
 def is_printed_preset(layer: Layer) -> bool:

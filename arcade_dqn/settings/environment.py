@@ -101,6 +101,7 @@ class View(Part):
     fovea: Count = setting(
         0, "Atari: see this many cells a side around the player, in colour; 0 is off", 0, 64
     )
+    motion: bool = setting(False, "Atari: the fovea also sees what has changed, and follows new colours")
     scene: str = Field(default="", repr=False, max_length=250_000)  # for the fovea: found as a run starts
     crop_top: Count = setting(0, "Atari: first screen row that is seen", 0, 249)
     crop_bottom: Count = setting(210, "Atari: first screen row below what is seen", 1, 250)

@@ -59,6 +59,7 @@ class Architecture(Part):
     conv: Annotated[tuple[Annotated[str, AnyCase], ...], Listed] = Field(
         (), max_length=8, description="convolutions: 32x8s4 is 32 filters of 8 by 8 at stride 4"
     )
+    conv_norm: bool = setting(False, "normalise what the convolutions put out")
     band_filters: Count = setting(0, "full-width filters that slide down the picture and are summed", 0, 512)
     band_rows: Count = setting(5, "height of those filters", 1, 32)
     focus_rows: Count = setting(0, "see this many rows around the paddle in the last column", 0, 64)

@@ -9,6 +9,8 @@ from arcade_dqn.settings.run import FIELDS, VARIANTS, Settings
 # Settings that do nothing while the ones on the right are all off.
 _NEEDS = {
     "band_rows": ["band_filters"],
+    "motion": ["fovea"],
+    "conv_norm": ["conv"],
     "hide_opponent": ["lanes"],
     "layer_norm": ["hidden"],
     "weight_exponent": ["priority_exponent"],
@@ -29,7 +31,7 @@ def unused_settings(settings: Settings) -> dict[str, str]:
         unused |= {name: choice for name in theirs if name not in values}
     if values.get("network"):
         layers = ("conv", "band_filters", "band_rows", "focus_rows", "hidden", "layer_norm", "dueling")
-        unused |= dict.fromkeys((*layers, "past_actions"), "network")
+        unused |= dict.fromkeys((*layers, "conv_norm", "past_actions"), "network")
     if settings.teacher.kind != "game":  # the score neither teaches it nor picks its best model
         by_score = (*_OF_REWARDS, "normalise_rewards", "finalists", "best_by")
         unused |= dict.fromkeys(by_score, "teacher")

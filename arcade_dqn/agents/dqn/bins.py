@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from arcade_dqn.settings.learning import Histogram
 
-WIDEST_RANGE = 1000  # in rewards
+WIDEST_RANGE = 4000  # in rewards. A value of 1,000 then has room for its Gaussian.
 
 
 class EvenBins(nn.Module):
@@ -20,6 +20,7 @@ class EvenBins(nn.Module):
         self.centres = nn.Buffer((edges[1:] + edges[:-1]) / 2, persistent=False)
         self._sigma = 0.75 * 2 * reach / count
         self._reach = reach - self._sigma
+        self.first_logits = torch.zeros(count, device="cpu")
 
     def clamp(self, targets: Tensor) -> Tensor:
         return targets.clamp(-self._reach, self._reach)
@@ -29,22 +30,26 @@ class EvenBins(nn.Module):
         return mass / mass.sum(1, keepdim=True)
 
 
-class WideningBins(nn.Module):
-    """Narrow near zero and wide far from it, to suit any game. A target is shared by its two neighbours."""
+class WideningBins(EvenBins):
+    """Even on the scale of asinh, so narrow near zero and wide far from it, to suit any game."""
 
     def __init__(self, count: int) -> None:
-        super().__init__()
-        steps = torch.linspace(-1, 1, count, device="cpu") * math.asinh(WIDEST_RANGE)
-        self.centres = nn.Buffer(steps.sinh(), persistent=False)
+        super().__init__(count, math.asinh(WIDEST_RANGE))
+        # The bins on a target's outer side stand for more, which would raise the mean by this factor.
+        half_width = math.asinh(WIDEST_RANGE) / count
+        excess = math.exp(self._sigma**2 / 2) * math.sinh(half_width) / half_width
+        self.centres = nn.Buffer(self.centres.sinh() / excess, persistent=False)
+        self.first_logits = (
+            -2 * self.centres.asinh().abs()
+        )  # or noise in the far bins would drown the first Q
 
     def clamp(self, targets: Tensor) -> Tensor:
-        return targets.clamp(-WIDEST_RANGE, WIDEST_RANGE)
+        return targets.clamp(-math.sinh(self._reach), math.sinh(self._reach))
 
     def histogram(self, targets: Tensor) -> Tensor:
-        past_each = ((targets.unsqueeze(1) - self.centres[:-1]) / self.centres.diff()).clamp(0, 1)
-        return -past_each.diff(prepend=torch.ones_like(past_each[:, :1]), append=0 * past_each[:, :1])
+        return super().histogram(targets.asinh())
 
 
-def make_bins(settings: Histogram) -> EvenBins | WideningBins:
+def make_bins(settings: Histogram) -> EvenBins:
     count, reach = settings.value_bins, settings.value_range
     return EvenBins(count, reach) if reach else WideningBins(count)

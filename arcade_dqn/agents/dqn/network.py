@@ -102,6 +102,10 @@ class QNetwork(nn.Module):
 
         self.outputs_per_action = bins.value_bins if bins else 1
         self.head = nn.Linear(width, (self.action_count + design.dueling) * self.outputs_per_action)
+        if self.bins:
+            self.head.bias.data.view(-1, self.outputs_per_action).add_(
+                self.bins.first_logits.to(self.head.bias)
+            )
 
     def forward(self, frames: Tensor, past_actions: Tensor, flipped: Tensor | None = None) -> Tensor:
         """For each state and action: Q itself, or the logits of its histogram."""
@@ -121,6 +125,8 @@ class QNetwork(nn.Module):
         if self.own:
             return self.own(frames).float().unsqueeze(2)
         features = [self.focus(frames) if self.focus else self.conv(frames).flatten(1)]
+        if self.design.conv_norm and len(self.conv):
+            features[0] = nn.functional.layer_norm(features[0], features[0].shape[1:]).to(precision)
         if past_actions.numel():
             features.append(one_hot(past_actions, self.action_count).flatten(1).to(precision))
         if self.design.flipped_actions:  # no game is quite the same upside down, so it is told

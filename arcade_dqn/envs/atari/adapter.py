@@ -10,6 +10,7 @@ from ale_py.env import AtariEnv
 from arcade_dqn.envs.adapter import Adapter
 from arcade_dqn.envs.atari.emulator import SCREEN_WIDTH, Cartridge, grey
 from arcade_dqn.envs.atari.env import preprocessing
+from arcade_dqn.envs.atari.fovea import Afterimage
 from arcade_dqn.errors import ArcadeError
 from arcade_dqn.settings.environment import View
 
@@ -29,6 +30,7 @@ class AtariAdapter(Adapter):
     def reset(self) -> None:
         self._frames_held = self.frame_skip - 1
         self._earlier_screen: np.ndarray | None = None
+        self._afterimage: Afterimage | None = None
 
     def check(self, observation: Any) -> None:
         self._check_form(getattr(observation, "shape", None), getattr(observation, "dtype", "no array"))
@@ -61,7 +63,7 @@ class AtariAdapter(Adapter):
         if not self.sees_screen:
             return np.array(observation)
         self._screen = self._kept(observation)
-        frame = self._preprocess(self._screen, self._earlier_screen)
+        frame, self._afterimage = self._preprocess(self._screen, self._earlier_screen, self._afterimage)
         self._note(observation)
         return frame
 

@@ -6,8 +6,9 @@ import numpy as np
 from ale_py import Action, ALEInterface, ALEState
 
 from arcade_dqn.envs.atari.emulator import SCREEN_WIDTH
-from arcade_dqn.envs.atari.fovea import Fovea
+from arcade_dqn.envs.atari.fovea import Afterimage, Fovea
 from arcade_dqn.envs.atari.scene import Scene
+from arcade_dqn.envs.atari.still_fovea import StillFovea
 from arcade_dqn.envs.shrinking import Shrinker
 from arcade_dqn.envs.vector import Env, Outcome, State
 from arcade_dqn.settings.environment import Rules, View
@@ -22,9 +23,11 @@ class WholeScreen:
         self._crop = slice(view.crop_top, view.crop_bottom)
         self._shrink = Shrinker(view, view.crop_bottom - view.crop_top, SCREEN_WIDTH)
 
-    def __call__(self, screen: np.ndarray, earlier_screen: np.ndarray | None) -> np.ndarray:
+    def __call__(
+        self, screen: np.ndarray, earlier_screen: np.ndarray | None, _: object
+    ) -> tuple[np.ndarray, None]:
         brighter = screen if earlier_screen is None else np.maximum(screen, earlier_screen)
-        return self._shrink(brighter[self._crop])
+        return self._shrink(brighter[self._crop]), None
 
     def spread(self, cells: np.ndarray, screen: np.ndarray) -> np.ndarray:
         values = np.zeros(screen.shape, np.float32)
@@ -34,7 +37,9 @@ class WholeScreen:
 
 @lru_cache(8)  # side-by-side games share one, which then stays in the processor's cache
 def preprocessing(view: View) -> WholeScreen | Fovea:
-    return Fovea(view.fovea, Scene.from_text(view.scene)) if view.has_fovea else WholeScreen(view)
+    if not view.has_fovea:
+        return WholeScreen(view)
+    return (Fovea if view.motion else StillFovea)(view.fovea, Scene.from_text(view.scene))
 
 
 class AtariEnv(Env):
@@ -44,11 +49,12 @@ class AtariEnv(Env):
         self.ale, self.keys, self.rules, self.view, self.rng = ale, keys, rules, view, rng
         self.sticky, self._held = rules.sticky, 0
         self._preprocess = preprocessing(view)
+        self._afterimage: Afterimage | None = None
         self._get_screen = ale.getScreenRGB if self._preprocess.in_colour else ale.getScreenGrayscale
 
     def reset(self) -> Outcome:
         self._start()
-        self._held = 0
+        self._held, self._afterimage = 0, None
         for _ in range(self.rng.integers(1, self.rules.noops + 1) if self.rules.noops else 0):
             self._idle()
         return Outcome(self._frame(None))
@@ -82,7 +88,8 @@ class AtariEnv(Env):
     def _frame(self, earlier_screen: np.ndarray | None) -> np.ndarray:
         if self.view.observation == "ram":
             return self.ale.getRAM()
-        return self._preprocess(self._look(), earlier_screen)
+        frame, self._afterimage = self._preprocess(self._look(), earlier_screen, self._afterimage)
+        return frame
 
     def _look(self) -> np.ndarray:
         return self._get_screen()
@@ -90,7 +97,8 @@ class AtariEnv(Env):
     def state(self) -> State | None:
         emulator = np.frombuffer(self.ale.cloneState(include_rng=True).serialize(), np.uint8)
         rng = self.rng.bit_generator.state
-        return {"emulator": emulator, "held": self._held, "sticky": self.sticky, "rng": rng}
+        state = {"emulator": emulator, "held": self._held, "sticky": self.sticky, "rng": rng}
+        return state | {"afterimage": list(self._afterimage)} if self._afterimage else state
 
     def restore(self, state: State) -> None:
         # An emulator that has played no frame since its reset goes on differently, in Q*bert and Tetris.
@@ -98,6 +106,8 @@ class AtariEnv(Env):
         self.ale.act(Action.NOOP)
         self.ale.restoreState(ALEState(state["emulator"].tobytes()))
         self._held, self.sticky, self.rng.bit_generator.state = state["held"], state["sticky"], state["rng"]
+        kept = state.get("afterimage")
+        self._afterimage = Afterimage(*map(np.asarray, kept)) if kept else None
 
 
 class FilmedEnv(AtariEnv):

@@ -111,7 +111,7 @@ class AtariGame(Game):
         of_whole_screens = (*PICTURE_SETTINGS, "crop_top", "crop_bottom", "lanes")
         unused = dict.fromkeys(of_whole_screens if view.fovea else (), "fovea")
         if view.observation == "ram":
-            unused = dict.fromkeys((*of_whole_screens, "max_pool", "fovea"), "observation")
+            unused = dict.fromkeys((*of_whole_screens, "max_pool", "fovea", "motion"), "observation")
         return unused | dict.fromkeys(("picture", "black", "white"), "env")
 
     def scouted(self, view: View) -> View:
@@ -127,7 +127,11 @@ class AtariGame(Game):
         if view.has_fovea:
             if view.scene and len(Scene.from_text(view.scene).scenery) != rows:
                 raise ArcadeError(f"The scene that its fovea has is not one of {self.id}.")
-            return Spaces((PLANES, view.fovea, view.fovea), "int8", self._chosen(view, range(len(keys))))
+            return Spaces(
+                (PLANES - (not view.motion), view.fovea, view.fovea),
+                "int8",
+                self._chosen(view, range(len(keys))),
+            )
         if view.observation == "pixels" and view.crop_bottom > rows:
             raise ArcadeError(f"The screen of {self.id} has {rows} rows, so crop_bottom can't be more.")
         shape = (view.height, view.width) if view.observation == "pixels" else (128,)

@@ -24,7 +24,7 @@ from arcade_dqn.errors import ArcadeError, GameError, prints_to_stderr
 from arcade_dqn.settings.environment import PICTURE_SETTINGS, GameId, Rules, View
 
 _OF_ATARI = ("mode", "difficulty", "sticky", "sticky_games", "late_sticky", "noops", "observation")
-_OF_ATARI_SCREENS = ("frame_skip", "max_pool", "fovea", "crop_top", "crop_bottom", "lanes")
+_OF_ATARI_SCREENS = ("frame_skip", "max_pool", "fovea", "motion", "crop_top", "crop_bottom", "lanes")
 
 
 class Survey(NamedTuple):
