@@ -90,6 +90,7 @@ def test_a_run_resumed_with_two_workers_is_the_same_and_learns(tmp_path):
     assert arcade_dqn.evaluate(arcade_dqn.train(resume=whole, steps=30_000), episodes=40).mean > 6
 
 
+@pytest.mark.slow
 def test_it_is_learned_from_the_picture(tmp_path):
     run = arcade_dqn.train(env=PIXELS, steps=50_000, out=tmp_path / "run")
     agent, env = arcade_dqn.load_agent(run), gymnasium.make(PIXELS)

@@ -46,8 +46,8 @@ def test_black_sees_what_white_would_in_its_place():
         centres = [np.argwhere(grey(screen)[38:174, 32:128] == shade).mean(0) for screen in (whites, blacks)]
         assert centres[0] == pytest.approx(centres[1], abs=1)
     shrink = WholeScreen(settings_for({"preset": "boxing-league"}).view)
-    quick = BOXING.from_second_seat(shrink(one.ale.getScreenGrayscale(), None))
-    assert abs(quick.astype(int) - shrink(grey(blacks), None)).mean() < 1
+    quick = BOXING.from_second_seat(shrink(one.ale.getScreenGrayscale(), None, None)[0])
+    assert abs(quick.astype(int) - shrink(grey(blacks), None, None)[0]).mean() < 1
 
 
 @pytest.mark.parametrize("side", ["left", "right"])

@@ -23,7 +23,7 @@ PONG_VIEW, TENT_VIEW = settings_for({}).view, settings_for({"preset": "teach-pon
 
 
 def seen(screen, view=PONG_VIEW):
-    return WholeScreen(view)(screen, None)
+    return WholeScreen(view)(screen, None, None)[0]
 
 
 def step(envs, action):

@@ -194,7 +194,7 @@ def test_an_agent_from_elsewhere_is_dealt_the_same_games(tmp_path):
     cartpole = arcade_dqn.train(out=tmp_path / "run", **BRIEF)
     for model, env, games in (
         (cartpole, "cartpole", {"episodes": 40}),
-        ("breakout", "breakout", {"episodes": 2}),
+        ("qbert", "qbert", {"episodes": 2}),
     ):
         ours = arcade_dqn.evaluate(model, max_episode_steps=500, **games)
         theirs = arcade_dqn.evaluate(Wrapped(model), env=env, max_episode_steps=500, **games)

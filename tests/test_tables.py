@@ -28,7 +28,12 @@ def test_value_iteration_on_sums_that_are_known():
 
 
 @pytest.mark.parametrize(
-    ("preset", "error"), [("frozenlake-q", 0.05), ("frozenlake-sarsa", 0.1), ("frozenlake-plan", 1e-4)]
+    ("preset", "error"),
+    [
+        ("frozenlake-q", 0.05),
+        pytest.param("frozenlake-sarsa", 0.1, marks=pytest.mark.slow),
+        ("frozenlake-plan", 1e-4),
+    ],
 )
 def test_the_lake_is_solved_with_nearly_the_exact_values(tmp_path, preset, error):
     run = arcade_dqn.train(preset, out=tmp_path / "run")

@@ -133,7 +133,7 @@ def test_a_clip_is_shown_as_the_agent_lived_it(taught):
         for clip in Choices(taught.path).pair(number)[1:] if len(stickiness) < 2 else ():
             screens = DEFAULT.film(settings.view, clip.start, clip.actions).screens
             assert np.array_equal(
-                [WholeScreen(settings.view)(grey(s), None) for s in screens[3::4]], clip.frames[1:]
+                [WholeScreen(settings.view)(grey(s), None, None)[0] for s in screens[3::4]], clip.frames[1:]
             )
             stickiness.add(clip.start["sticky"])
     assert stickiness == {0, 0.25}
